@@ -60,6 +60,33 @@ test_a_seek_never_pairs_the_wrong_frames() {
     ffmpeg -ss 0.08 -i in.mkv -vf "movie=in.mkv:loop=0$pair" -f null -
 }
 
+test_a_seek_never_takes_the_wrong_rows() {
+    local filter=smaa_vulkan=params=table.csv
+    ffmpeg "${colour[@]}" -c:v ffv1 in.mkv
+    printf '%s\n' fov 40 40 40 40 40 >table.csv
+    refused first_frame= -ss 0.08 -i in.mkv -vf $filter -f null -
+    ffmpeg -ss 0.08 -i in.mkv -vf $filter:first_frame=2 -f null -
+}
+
+# A file may be cut in its header or in its pixels.
+test_a_damaged_file_never_shifts_the_pairs() {
+    local filter=smaa_vulkan=inputs=depth:edges=depth size pad
+    ffmpeg -v error "${colour[@]}" -pix_fmt gbrpf32le whole_%d.exr
+    for size in 100 3000; do
+        ffmpeg -v error "${colour[@]}" -pix_fmt gbrpf32le cut_%d.exr
+        truncate -s $size cut_2.exr
+        for pad in '[0][1]' '[1][0]'; do
+            if ffmpeg -i cut_%d.exr -i whole_%d.exr -lavfi "$pad$filter" -f null - 2>log.txt; then
+                fail "a file of $size bytes passed on $pad"
+            fi
+            expect_text 'A frame is lost after 1 good' log.txt
+        done
+        # One input has no partner to miss, so FFmpeg's own rule holds.
+        ffmpeg -i cut_%d.exr -vf $copy -fps_mode passthrough -c:v rawvideo out.nut 2>log.txt
+        expect_equal "$(probe out.nut nb_read_frames)" 4
+    done
+}
+
 test_debug_takes_only_its_views() {
     local name
     for name in "${filters[@]}"; do

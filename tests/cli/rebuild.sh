@@ -38,6 +38,17 @@ test_the_upscaler_keeps_its_history_and_its_pairs() {
     done
 }
 
+# The depth takes half a second to start, in which the colour gets past its change of size.
+test_a_slow_input_changes_nothing() {
+    render 0 2 48x28
+    render 2 4 40x24
+    local filter='[0][d]fsr2_vulkan=inputs=depth:lookahead=0:format=gbrp'
+    ffmpeg -i color_%d.exr -i depth_%d.exr -lavfi "[1]null[d];$filter" "${write[@]}" prompt.nut
+    ffmpeg -i color_%d.exr -reinit_filter 0 -i depth_%d.exr -lavfi '[1]setpts=N*12,realtime[d]' \
+        -lavfi "$filter" "${write[@]}" slow.nut
+    expect_psnr inf prompt.nut slow.nut
+}
+
 test_a_new_format_keeps_the_pairs() {
     render 0 4 48x28
     render 4 4 48x28 gbrapf32le
