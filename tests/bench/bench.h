@@ -28,6 +28,9 @@ typedef struct BenchRow {
     const char *name;
     const BenchInput *input;
     const char *filters;
+    int nb_pads; /**< how many of the input's pads it takes; 0 for all */
+    /** Rows of one family are compared with each other, pixel for pixel, not with baselines. */
+    const char *family;
     /* Any of these may be left out. They hold for an NVIDIA H100. */
     double target_ms, peer_ms; /**< GPU time per frame */
     double target_mib;

@@ -8,14 +8,15 @@
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "flags.h"
 #include "input.h"
-#include "report.h"
 #include "tests/common/subject.h"
 #include "tests/common/test.h"
 
-#define MAX_ROWS 256
+#define MAX_ROWS 512
 
 static const char usage[] =
     "usage: bench [options] [ROW-PATTERN...]\n"
@@ -37,6 +38,9 @@ typedef struct Bench {
 
     const BenchRow *rows[MAX_ROWS];
     int nb_rows, failed;
+    Report reports[MAX_ROWS];
+    int nb_reports;
+    char names[MAX_ROWS][80]; /* of the reports, which outlive their inputs */
 
     /* The input in hand, the row in hand, and the latest output's baselines. */
     const BenchInput *input;
@@ -68,6 +72,10 @@ static Baselines measure_baselines(const Bench *b, Clip *outputs)
     Clip *copied[GRAPH_MAX_PADS] = { clip_upload(outputs) };
     Baselines baselines = { .copy_ms = measure_gpu(COPY_FILTER, copied, b->seconds / 2).frame_ms };
 
+    if (!in->hw_frames_ctx) {
+        const char *download = test_format(COPY_FILTER ":format=%s,format=%s", format, format);
+        baselines.bus_ms = measure_wall(download, copied, b->seconds / 2).frame_ms;
+    }
     if (in->width == out->width && in->height == out->height)
         return baselines;
     baselines.stock_ms = measure_wall(stock, color, b->seconds).frame_ms;
@@ -81,37 +89,46 @@ static Baselines measure_baselines(const Bench *b, Clip *outputs)
 static void time_row(void *opaque)
 {
     Bench *b = opaque;
-    const WallTime wall = measure_wall(b->row.filters, b->pads, b->seconds);
+    Clip *pads[GRAPH_MAX_PADS] = { 0 };
+
+    memcpy(pads, b->pads, b->row.nb_pads ? b->row.nb_pads * sizeof(Clip *) : sizeof(pads));
+
+    const WallTime wall = measure_wall(b->row.filters, pads, b->seconds);
     const AVFrame *out = wall.outputs->frames[0];
     Report report = {
-        .row = &b->row,
+        .row = b->row,
         .w = out->width,
         .h = out->height,
         .wall_ms = wall.frame_ms,
-        .gpu = measure_gpu(b->row.filters, b->pads, b->seconds),
+        .gpu = measure_gpu(b->row.filters, pads, b->seconds),
     };
 
-    if (!b->quick && (b->baselines_for.w != out->width || b->baselines_for.h != out->height ||
-                      b->baselines_for.format != frame_sw_format(out))) {
+    const int compared = !b->quick && !b->row.family;
+    if (compared && (b->baselines_for.w != out->width || b->baselines_for.h != out->height ||
+                     b->baselines_for.format != frame_sw_format(out))) {
         b->baselines = measure_baselines(b, wall.outputs);
         b->baselines_for.w = out->width;
         b->baselines_for.h = out->height;
         b->baselines_for.format = frame_sw_format(out);
     }
-    report.baselines = b->baselines;
+    if (compared)
+        report.baselines = b->baselines;
     if (b->json)
         report_json(&report, device_name());
     else
         report_text(&report);
+    b->reports[b->nb_reports++] = report;
 }
 
 static void time_variants(Bench *b, const BenchRow *row)
 {
     for (int i = 0; i < FFMAX(b->nb_filters, 1); i++) {
+        CHECK_LE(b->nb_reports, MAX_ROWS - 1);
         b->row = *row;
         if (b->nb_filters) {
             b->row.filters = b->filters[i];
-            b->row.name = test_format("%s, -f %d", row->name, i + 1);
+            b->row.name = b->names[b->nb_reports];
+            snprintf(b->names[b->nb_reports], sizeof(*b->names), "%s, -f %d", row->name, i + 1);
         }
         test_context("%s", b->row.name);
         b->failed |= !test_try(time_row, b);
@@ -150,6 +167,7 @@ static void time_rows(void *opaque)
         if (!seen && !test_try(time_rows_of_input, b))
             b->failed = 1;
     }
+    flags_find(b->reports, b->nb_reports, b->json ? report_flag_json : report_flag_text);
 }
 
 static int parse_options(Bench *b, int argc, char **argv)
@@ -211,6 +229,6 @@ int main(int argc, char **argv)
     if (!bench.list)
         return !test_try(time_rows, &bench) || bench.failed;
     for (int i = 0; i < bench.nb_rows; i++)
-        printf("%-30s %s\n", bench.rows[i]->name, bench.rows[i]->filters);
+        printf("%-36s %s\n", bench.rows[i]->name, bench.rows[i]->filters);
     return 0;
 }

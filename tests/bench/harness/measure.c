@@ -124,10 +124,11 @@ static void parse_stats_line(GpuTime *gpu, char *line)
     } else if (av_strstart(line, "GPU memory:", &rest)) {
         gpu->memory_mib += strtod(rest, NULL);
     } else if (av_strstart(line, "pass ", &rest) && colon && gpu->nb_passes < MAX_PASSES) {
-        PassTime *pass = &gpu->passes[gpu->nb_passes++];
+        PassTime *pass = &gpu->passes[gpu->nb_passes];
         *colon = 0;
         av_strlcpy(pass->name, rest, sizeof(pass->name));
         pass->ms = strtod(colon + 1, NULL);
+        gpu->nb_passes += pass->ms > 0; /* most frames do without the others */
     }
 }
 

@@ -16,35 +16,42 @@ typedef struct Column {
 } Column;
 
 typedef struct Columns {
-    Column column[13];
+    Column column[14];
 } Columns;
+
+double report_speedup(const Report *r)
+{
+    const Baselines *b = &r->baselines;
+
+    return (b->stock_upload_ms ? fmin(b->stock_ms, b->stock_upload_ms) : b->stock_ms) / r->wall_ms;
+}
 
 static Columns columns_of(const Report *r)
 {
     const Baselines *b = &r->baselines;
-    const double stock = b->stock_upload_ms ? fmin(b->stock_ms, b->stock_upload_ms) : b->stock_ms;
 
     return (Columns){ {
         { "GPU", "gpu_ms", 4, r->gpu.frame_ms },
-        { "target", "target_ms", 3, r->row->target_ms },
-        { "peer", "peer_ms", 3, r->row->peer_ms },
+        { "target", "target_ms", 3, r->row.target_ms },
+        { "peer", "peer_ms", 3, r->row.peer_ms },
         { "copy", "copy_ms", 4, b->copy_ms },
         { "ps/px", "ps_per_pixel", 1, 1e9 * r->gpu.frame_ms / r->w / r->h },
         { "MiB", "memory_mib", 1, r->gpu.memory_mib },
-        { "target", "target_mib", 0, r->row->target_mib },
+        { "target", "target_mib", 0, r->row.target_mib },
         { "wall", "wall_ms", 3, r->wall_ms },
+        { "bus", "bus_ms", 3, b->bus_ms },
         { "stock", "stock_ms", 3, b->stock_ms },
         { "upload", "stock_upload_ms", 3, b->stock_upload_ms },
-        { "speedup", "speedup", 2, stock / r->wall_ms },
-        { "target", "target_speedup", 1, r->row->target_speedup },
+        { "speedup", "speedup", 2, report_speedup(r) },
+        { "target", "target_speedup", 1, r->row.target_speedup },
     } };
 }
 
 void report_heading(const char *device)
 {
-    const Columns columns = columns_of(&(Report){ .row = &(BenchRow){ 0 }, .w = 1, .h = 1 });
+    const Columns columns = columns_of(&(Report){ .w = 1, .h = 1 });
 
-    printf("%s; ms per frame. Targets and peers are for an NVIDIA H100.\n%-30s", device, "row");
+    printf("%s; ms per frame. Targets and peers are for an NVIDIA H100.\n%-36s", device, "row");
     for (const Column *c = columns.column; c->title; c++)
         printf(" %7s", c->title);
     printf("\n");
@@ -54,7 +61,7 @@ void report_text(const Report *r)
 {
     const Columns columns = columns_of(r);
 
-    printf("%-30s", r->row->name);
+    printf("%-36s", r->row.name);
     for (const Column *c = columns.column; c->title; c++) {
         if (c->value)
             printf(" %7.*f", c->decimals, c->value);
@@ -66,7 +73,12 @@ void report_text(const Report *r)
     printf("\n");
 }
 
-static void print_member(const char *key, const char *text)
+void report_flag_text(const Report *r, const char *flag)
+{
+    printf("! %s %s\n", r->row.name, flag);
+}
+
+static void print_member(const char *key, const char *text, const char *after)
 {
     printf("\"%s\": \"", key);
     for (; *text; text++) {
@@ -75,7 +87,7 @@ static void print_member(const char *key, const char *text)
         else
             putchar(*text);
     }
-    printf("\", ");
+    printf("\"%s", after);
 }
 
 void report_json(const Report *r, const char *device)
@@ -83,9 +95,9 @@ void report_json(const Report *r, const char *device)
     const Columns columns = columns_of(r);
 
     printf("{");
-    print_member("row", r->row->name);
-    print_member("filters", r->row->filters);
-    print_member("device", device);
+    print_member("row", r->row.name, ", ");
+    print_member("filters", r->row.filters, ", ");
+    print_member("device", device, ", ");
     printf("\"width\": %d, \"height\": %d, ", r->w, r->h);
     for (const Column *c = columns.column; c->title; c++)
         if (c->value)
@@ -93,8 +105,15 @@ void report_json(const Report *r, const char *device)
     printf("\"passes\": [");
     for (int i = 0; i < r->gpu.nb_passes; i++) {
         printf(i ? ", {" : "{");
-        print_member("name", r->gpu.passes[i].name);
+        print_member("name", r->gpu.passes[i].name, ", ");
         printf("\"ms\": %.4f}", r->gpu.passes[i].ms);
     }
     printf("]}\n");
+}
+
+void report_flag_json(const Report *r, const char *flag)
+{
+    printf("{");
+    print_member("row", r->row.name, ", ");
+    print_member("flag", flag, "}\n");
 }
