@@ -169,6 +169,15 @@ static void remove_render_metadata(const FFPostFilter *s, AVDictionary **metadat
         av_dict_set(metadata, entry->key, NULL, 0);
 }
 
+/* crop only marks a Vulkan frame, for a later filter or encoder. */
+static void scale_crop(AVFrame *props, const AVFrame *color, const AVFilterLink *outlink)
+{
+    props->crop_left = props->crop_left * outlink->w / color->width;
+    props->crop_right = props->crop_right * outlink->w / color->width;
+    props->crop_top = props->crop_top * outlink->h / color->height;
+    props->crop_bottom = props->crop_bottom * outlink->h / color->height;
+}
+
 /* Queue what the output of a colour frame will be, apart from its pixels. */
 static int queue_properties(AVFilterContext *ctx, const AVFrame *color)
 {
@@ -184,6 +193,7 @@ static int queue_properties(AVFilterContext *ctx, const AVFrame *color)
         if (outlink->w != color->width || outlink->h != color->height)
             av_frame_side_data_remove_by_props(&props->side_data, &props->nb_side_data,
                                                AV_SIDE_DATA_PROP_SIZE_DEPENDENT);
+        scale_crop(props, color, outlink);
         remove_render_metadata(s, &props->metadata);
         ret = av_fifo_write(s->waiting, &props, 1);
     }
@@ -195,6 +205,11 @@ static int queue_properties(AVFilterContext *ctx, const AVFrame *color)
 static bool is_bypassed(const AVFilterContext *ctx)
 {
     return ctx->is_disabled || ((const FFPostFilter *)ctx->priv)->debug == FF_POST_DEBUG_INPUT;
+}
+
+static bool may_keep(const AVFilterContext *ctx)
+{
+    return !((const FFPostFilter *)ctx->priv)->ops->reconstructs || is_bypassed(ctx);
 }
 
 int ff_post_copy(FFPostGPU *gpu, const FFPostImage *out, const FFPostImage *in)
@@ -237,7 +252,7 @@ static int render(AVFilterContext *ctx, const FFPostSources *in)
             match_layouts(s, &s->inputs.input[0].image, &s->output.image);
             ret = run_passes(ctx, in, &s->output.image);
         }
-        ret = ff_post_output_end(&s->output, frame, in ? in->color : NULL, ret);
+        ret = ff_post_output_end(&s->output, frame, may_keep(ctx) && in ? in->color : NULL, ret);
     }
     av_frame_free(&props);
     return ret;

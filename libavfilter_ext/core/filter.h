@@ -27,7 +27,7 @@ typedef struct FFPostOps {
     /**
      * The filter resolves jitter and render size into a picture of fixed size. The images may
      * change size from frame to frame (render_w, render_h, or frames of another size) while the
-     * output keeps its own, and the metadata of the render does not pass on.
+     * output keeps its own, and the metadata of the render does not pass on. It keeps no pixel.
      */
     bool reconstructs;
 

@@ -208,9 +208,9 @@ static int subsample(FFPostOutput *o, const FFPostImage *kept)
 
     if (kept && !is_subsampled(kept))
         kept = NULL;
-    return FF_POST_RUN(o->gpu, core_subsample, out.w, out.h, .k_shift_x = layout->chroma_shift[0],
-                       .k_shift_y = layout->chroma_shift[1], .k_site_x = layout->chroma_site[0],
-                       .k_site_y = layout->chroma_site[1],
+    return FF_POST_RUN(o->gpu, core_subsample, out.w, FF_POST_CEIL_DIV(out.h, SUBSAMPLE_ROWS),
+                       .k_shift_x = layout->chroma_shift[0], .k_shift_y = layout->chroma_shift[1],
+                       .k_site_x = layout->chroma_site[0], .k_site_y = layout->chroma_site[1],
                        .p_full_size = { o->image.w, o->image.h }, .full_chroma = o->full_chroma,
                        .in_kept = kept, .in_kept_chroma = kept ? &kept_chroma : NULL,
                        .out_image = &out);

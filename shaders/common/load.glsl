@@ -26,6 +26,13 @@
 #define load_color(img, pos)      to_linear(img, load_encoded(img, pos))
 #define load_luma(img, pos)       to_luma(img, make_finite(img, load_components(img, pos)))
 
+/* Pixel i of the thread's count. They lie a workgroup apart, so that each access is dense. */
+ivec2 pixel_of_thread(int i, int count)
+{
+    ivec2 group = ivec2(gl_WorkGroupID.xy) * ivec2(1, count) + ivec2(0, i);
+    return group * ivec2(gl_WorkGroupSize.xy) + ivec2(gl_LocalInvocationID.xy);
+}
+
 bool is_subsampled(Image img)
 {
     return img.chroma_shift != ivec2(0);

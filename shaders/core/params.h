@@ -15,6 +15,8 @@
     X(INPUT, Image, in_color)   \
     X(OUTPUT, Image, out_image)
 
+#define SUBSAMPLE_ROWS 2 /* samples a thread */
+
 #define CORE_SUBSAMPLE_GROUP 8, 32
 #define CORE_SUBSAMPLE_PARAMS(X)       \
     X(CONSTANT, int, k_shift_x)        \

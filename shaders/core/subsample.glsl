@@ -9,35 +9,84 @@
  */
 
 #include "common/store.glsl"
+#include "core/params.h"
+
+const ivec2 EXTENT = ivec2(1 << k_shift_x, 1 << k_shift_y);
+const int PITCH = (1 << k_shift_x) + 1, NB_TAPS = PITCH * ((1 << k_shift_y) + 1);
+
+/* Where the area of the first sample begins, in pixels. */
+vec2 start()
+{
+    return vec2(k_site_x, k_site_y) + 0.5 - 0.5 * vec2(EXTENT);
+}
+
+vec2 tap_corner(int tap)
+{
+    return floor(start()) + vec2(tap % PITCH, tap / PITCH);
+}
+
+float tap_weight(int tap)
+{
+    vec2 corner = tap_corner(tap);
+    vec2 overlap = min(corner + 1.0, start() + vec2(EXTENT)) - max(corner, start());
+    return overlap.x * overlap.y / float(EXTENT.x * EXTENT.y);
+}
+
+ivec2 tap_position(ivec2 pos, int tap)
+{
+    return clamp(pos * EXTENT + ivec2(tap_corner(tap)), ivec2(0), p_full_size - 1);
+}
+
+bool is_kept(vec2 chroma)
+{
+    return in_kept.present && chroma.x < 0.9 * KEPT_CHROMA;
+}
+
+vec2 change_at(ivec2 pos)
+{
+    vec2 change = vec2(0.0);
+
+    [[unroll]] for (int tap = 0; tap < NB_TAPS; tap++)
+    {
+        ivec2 at = tap_position(pos, tap);
+        vec2 chroma = texelFetch(full_chroma, at, 0).rg, before = load_components(in_kept, at).yz;
+
+        if (tap_weight(tap) > 0.0 && !is_kept(chroma))
+            change += tap_weight(tap) * (chroma - before);
+    }
+    return change;
+}
 
 void main()
 {
-    const ivec2 extent = ivec2(1 << k_shift_x, 1 << k_shift_y);
-    ivec2 pos = ivec2(gl_GlobalInvocationID.xy);
-    vec2 start = vec2(k_site_x, k_site_y) + 0.5 - 0.5 * vec2(extent);
-    vec2 mean = vec2(0.0), change = vec2(0.0);
-    bool any_kept = false;
+    vec2 mean[SUBSAMPLE_ROWS], original[SUBSAMPLE_ROWS];
+    bool any_kept[SUBSAMPLE_ROWS], all_kept[SUBSAMPLE_ROWS];
 
-    [[unroll]] for (int y = 0; y <= extent.y; y++)
+    /* All loads are under way before the first store waits for one. */
+    [[unroll]] for (int i = 0; i < SUBSAMPLE_ROWS; i++)
     {
-        [[unroll]] for (int x = 0; x <= extent.x; x++)
-        {
-            vec2 corner = floor(start) + vec2(x, y);
-            vec2 overlap = min(corner + 1.0, start + vec2(extent)) - max(corner, start);
-            float weight = overlap.x * overlap.y / float(extent.x * extent.y);
-            if (weight <= 0.0)
-                continue;
+        ivec2 pos = pixel_of_thread(i, SUBSAMPLE_ROWS);
 
-            ivec2 at = clamp(pos * extent + ivec2(corner), ivec2(0), p_full_size - 1);
-            vec2 chroma = texelFetch(full_chroma, at, 0).rg;
-            mean += weight * chroma;
-            if (in_kept.present && chroma.x < 0.9 * KEPT_CHROMA)
-                any_kept = true;
-            else if (in_kept.present)
-                change += weight * (chroma - load_components(in_kept, at).yz);
+        original[i] = load_components(in_kept_chroma, pos).yz;
+        mean[i] = vec2(0.0);
+        any_kept[i] = false;
+        all_kept[i] = true;
+        [[unroll]] for (int tap = 0; tap < NB_TAPS; tap++)
+        {
+            if (tap_weight(tap) <= 0.0)
+                continue;
+            vec2 chroma = texelFetch(full_chroma, tap_position(pos, tap), 0).rg;
+            mean[i] += tap_weight(tap) * chroma;
+            any_kept[i] = any_kept[i] || is_kept(chroma);
+            all_kept[i] = all_kept[i] && is_kept(chroma);
         }
     }
-    if (any_kept)
-        mean = load_components(in_kept_chroma, pos).yz + change;
-    store_components(pos, vec4(0.0, mean, 1.0));
+    [[unroll]] for (int i = 0; i < SUBSAMPLE_ROWS; i++)
+    {
+        ivec2 pos = pixel_of_thread(i, SUBSAMPLE_ROWS);
+
+        if (any_kept[i])
+            mean[i] = all_kept[i] ? original[i] : original[i] + change_at(pos);
+        store_components(pos, vec4(0.0, mean[i], 1.0));
+    }
 }

@@ -58,13 +58,6 @@ float max3(vec3 v)
     return max(v.x, max(v.y, v.z));
 }
 
-/* Pixel i of the thread's count. They lie a workgroup apart, so that each access is dense. */
-ivec2 pixel_of_thread(int i, int count)
-{
-    ivec2 group = ivec2(gl_WorkGroupID.xy) * ivec2(1, count) + ivec2(0, i);
-    return group * ivec2(gl_WorkGroupSize.xy) + ivec2(gl_LocalInvocationID.xy);
-}
-
 uvec2 pack_half4(vec4 v)
 {
     return uvec2(packHalf2x16(v.xy), packHalf2x16(v.zw));

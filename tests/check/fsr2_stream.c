@@ -341,3 +341,22 @@ TEST(frames_may_grow_up_to_the_output)
     CHECK_REFUSED("raise w and h", "fsr2_vulkan=inputs=depth+motion:quality=native",
                   .in = { shot.color, shot.depth, shot.motion });
 }
+
+TEST(a_crop_mark_is_scaled_with_the_picture)
+{
+    Clip *color = clip_new();
+
+    clip_add_picture(color, picture_gray(32, 20, 0.5f), AV_PIX_FMT_RGBA);
+    color = clip_upload(color);
+    color->frames[0]->crop_left = 2;
+    color->frames[0]->crop_right = 4;
+    color->frames[0]->crop_top = 1;
+    color->frames[0]->crop_bottom = 5;
+
+    const AVFrame *out = clip_frame(
+        RUN("fsr2_vulkan=w=48:h=60:debug=input", .in = { color }, .keep_vulkan = 1).out[0], 0);
+    CHECK_EQ(out->crop_left, 3);
+    CHECK_EQ(out->crop_right, 6);
+    CHECK_EQ(out->crop_top, 3);
+    CHECK_EQ(out->crop_bottom, 15);
+}
