@@ -190,7 +190,7 @@ static int queue_properties(AVFilterContext *ctx, const AVFrame *color)
         props->format = ff_post_link_format(ctx->outputs[0]);
         props->sample_aspect_ratio = av_mul_q(color->sample_aspect_ratio, s->aspect_scale);
         ff_post_frame_tag(props, color, outlink, s->transfer);
-        if (outlink->w != color->width || outlink->h != color->height)
+        if (s->output.w != color->width || s->output.h != color->height)
             av_frame_side_data_remove_by_props(&props->side_data, &props->nb_side_data,
                                                AV_SIDE_DATA_PROP_SIZE_DEPENDENT);
         scale_crop(props, color, outlink);
@@ -258,6 +258,17 @@ static int render(AVFilterContext *ctx, const FFPostSources *in)
     return ret;
 }
 
+/* Whether alpha leaves the last of a row of our filters. */
+static bool keeps_alpha(AVFilterLink *link)
+{
+    while (av_pix_fmt_desc_get(ff_post_link_format(link))->flags & AV_PIX_FMT_FLAG_ALPHA) {
+        if (!as_ours(link->dst) || link != link->dst->inputs[0])
+            return true;
+        link = link->dst->outputs[0];
+    }
+    return false;
+}
+
 static int filter_inputs(AVFilterContext *ctx, bool resized)
 {
     FFPostFilter *s = ctx->priv;
@@ -276,7 +287,7 @@ static int filter_inputs(AVFilterContext *ctx, bool resized)
         (ret = queue_properties(ctx, s->inputs.input[0].frame)) < 0)
         return ret;
 
-    if (!(av_pix_fmt_desc_get(ff_post_link_format(outlink))->flags & AV_PIX_FMT_FLAG_ALPHA)) {
+    if (!keeps_alpha(outlink)) {
         /* A capture's alpha may be anything, so it is dropped, not applied, as in scale. */
         for (int i = 0; i < s->inputs.nb_inputs; i++) {
             if (s->inputs.input[i].pad->type == FF_POST_PAD_COLOR)

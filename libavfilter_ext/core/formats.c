@@ -283,12 +283,16 @@ enum AVPixelFormat ff_post_stand_in_format(enum AVPixelFormat format)
 /* scale would turn floats into integers with no transfer, so suit what comes after it. */
 static const AVFilterFormatsConfig *consumer(const AVFilterLink *link, enum AVPixelFormat source)
 {
+    const AVFilterContext *next = link->dst;
     const AVFilterFormatsConfig *after;
 
-    if (!(flags_of(source) & AV_PIX_FMT_FLAG_FLOAT) ||
-        strcmp(link->dst->filter->name, "scale") != 0)
+    /* Those that take video too, such as crop and fade, have no need of linear light. */
+    while (next->nb_outputs == 1 && next->outputs[0]->incfg.formats == link->outcfg.formats &&
+           contains(link->outcfg.formats, AV_PIX_FMT_YUV420P))
+        next = next->outputs[0]->dst;
+    if (!(flags_of(source) & AV_PIX_FMT_FLAG_FLOAT) || strcmp(next->filter->name, "scale") != 0)
         return &link->outcfg;
-    after = &link->dst->outputs[0]->outcfg;
+    after = &next->outputs[0]->outcfg;
     if (!has_spoken(after))
         return &link->outcfg;
     for (unsigned i = 0; i < after->formats->nb_formats; i++) {

@@ -117,6 +117,8 @@ int ff_post_inputs_config(FFPostInputs *in, AVFilterContext *ctx, int output_w, 
                    pad->name, link->w, link->h, color->w, color->h);
             return AVERROR(EINVAL);
         }
+        in->input[i].w = link->w;
+        in->input[i].h = link->h;
     }
     return 0;
 }
@@ -160,7 +162,7 @@ int ff_post_inputs_consume(FFPostInputs *in, AVFilterContext *ctx, bool *resized
         if ((ret = ff_inlink_consume_frame(link, &input->frame)) < 0 ||
             (ret = check_format(ctx, input->pad, ff_post_frame_format(input->frame))) < 0)
             return ret;
-        *resized |= link->w != input->frame->width || link->h != input->frame->height;
+        *resized |= input->w != input->frame->width || input->h != input->frame->height;
         link->w = input->frame->width;
         link->h = input->frame->height;
     }

@@ -28,6 +28,7 @@ typedef struct FFPostPad {
 /** One connected pad. */
 typedef struct FFPostInput {
     const FFPostPad *pad;
+    int w, h;          ///< as last configured; the filter before may already have changed the link
     AVFrame *frame;    ///< from ff_post_inputs_consume() to ff_post_inputs_release()
     FFPostImage image; ///< from ff_post_inputs_map() to ff_post_inputs_release()
     FFPostFrame textures;
@@ -60,7 +61,7 @@ int ff_post_inputs_config(FFPostInputs *in, AVFilterContext *ctx, int output_w, 
 /**
  * Take the next frame of every pad, if each has one. The links take on the sizes of the frames.
  *
- * @param resized set if that changed a link
+ * @param resized set if one differs from the size that was configured
  * @return 1 if it did, 0 if a pad must wait, AVERROR_EOF at the end of the colour, or an error
  */
 int ff_post_inputs_consume(FFPostInputs *in, AVFilterContext *ctx, bool *resized);

@@ -66,8 +66,8 @@ static int config_vulkan(FFPostOutput *o, enum AVPixelFormat format)
     frames = (AVHWFramesContext *)(*ref)->data;
     frames->format = AV_PIX_FMT_VULKAN;
     frames->sw_format = format;
-    frames->width = o->link->w;
-    frames->height = o->link->h;
+    frames->width = o->w;
+    frames->height = o->h;
     /* Formats with alpha are never multi-plane, and for them the flag leaves the usage unset. */
     if (!(desc->flags & AV_PIX_FMT_FLAG_ALPHA) &&
         (frames->width % (1 << desc->log2_chroma_w) || frames->height % (1 << desc->log2_chroma_h)))
@@ -85,6 +85,8 @@ int ff_post_output_config(FFPostOutput *o, FFPostGPU *gpu, AVFilterLink *link,
 {
     o->gpu = gpu;
     o->link = link;
+    o->w = link->w;
+    o->h = link->h;
     if (!ff_post_format_supported(format)) {
         av_log(gpu->ctx, AV_LOG_ERROR,
                "Cannot write %s: set format= to a planar, RGB or grey format\n",
@@ -130,8 +132,8 @@ static int get_software_buffer(FFPostOutput *o, AVFrame *frame)
         return ret < 0 ? ret : AVERROR(ENOMEM);
     }
     frame->format = o->link->format;
-    frame->width = o->link->w;
-    frame->height = o->link->h;
+    frame->width = o->w;
+    frame->height = o->h;
     for (int i = 0; i < o->packing.nb_planes; i++) {
         frame->data[i] = frame->buf[0]->data + o->packing.offset[i];
         frame->linesize[i] = (int)o->packing.row_pitch[i] * o->packing.planes[i].rows_per_line;

@@ -53,6 +53,8 @@ test_scale_after_a_filter_gets_display_colour() {
     ffmpeg -i in.exr -vf $copy -s 32x32 -c:v mpeg4 out.mkv
     expect_equal "$(probe out.mkv pix_fmt,color_space,color_transfer)" 'yuv420p bt709 bt709'
     [[ $(first_byte out.mkv) == 12[234] ]] || fail "luma is $(first_byte out.mkv)"
+    ffmpeg -i in.exr -vf $copy,crop=48:48,hflip -s 32x32 -c:v mpeg4 out.mkv
+    [[ $(first_byte out.mkv) == 12[234] ]] || fail "luma is $(first_byte out.mkv) after crop"
     ffmpeg -i in.exr -vf $copy,scale=32:32 -update 1 out.png
     [[ $(first_byte out.png) == 11[78] ]] || fail "the high byte is $(first_byte out.png)"
     ffmpeg -i in.exr -vf $copy,scale=32:32 -update 1 out.exr
@@ -157,6 +159,13 @@ test_a_chain_stays_on_the_gpu_and_gives_the_same_frames() {
         expect_text vulkan <(grep -w format graph.txt)
         cmp apart.txt joined.txt
     done
+}
+
+# Many captures leave their alpha at 0.
+test_a_chain_ignores_alpha_that_it_will_drop() {
+    local input=(-f lavfi -i "color=0x808080@0:size=16x16:duration=0.04,format=rgba")
+    ffmpeg "${input[@]}" -vf fsr2_vulkan=lookahead=0,$copy:format=rgb24 -update 1 out.png
+    expect_equal "$(first_byte out.png)" 128
 }
 
 test_scale_on_either_side_changes_no_format() {
