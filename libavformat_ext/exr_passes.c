@@ -117,11 +117,10 @@ static int add_stream(AVFormatContext *s, const Image *image, const FFExrStream 
     AVCodecParameters *par;
     int ret;
 
-    if (!st || !tags) {
+    if (!st || !tags || ff_exr_tags_describe(tags, image->file, stream) < 0) {
         av_frame_free(&tags);
         return AVERROR(ENOMEM);
     }
-    ff_exr_tags_describe(tags, image->file, stream);
     ff_exr_tags_warn(image->file, stream);
 
     par = st->codecpar;
@@ -214,8 +213,8 @@ static int queue_image(AVFormatContext *s, Image *image)
             return AVERROR(ENOMEM);
         frame->flags |= AV_FRAME_FLAG_KEY;
         frame->pict_type = AV_PICTURE_TYPE_I;
-        ff_exr_tags_describe(frame, image->file, stream);
-        if ((ret = av_dict_copy(&frame->metadata, image->metadata, 0)) < 0 ||
+        if ((ret = ff_exr_tags_describe(frame, image->file, stream)) < 0 ||
+            (ret = av_dict_copy(&frame->metadata, image->metadata, 0)) < 0 ||
             (ret = av_dict_set(&frame->metadata, FF_POST_KEY_ROLE, ff_exr_role_name(stream->role),
                                0)) < 0 ||
             (ret = ff_exr_reader_queue(c->reader, image->file, stream, frame)) < 0)

@@ -277,40 +277,55 @@ static AVCIExy chromaticity(float x, float y)
                       av_make_q((int)lrintf(av_clipf(y, -2, 2) * precision), precision) };
 }
 
-/* Unspecified for primaries that FFmpeg has no name for, such as those of ACES. */
-static enum AVColorPrimaries find_primaries(const FFExrFile *file, const FFExrStream *stream)
+/* NULL for a colour space that is named but unknown. */
+static const exr_attr_chromaticities_t *find_chromaticities(const FFExrFile *file,
+                                                            const FFExrStream *stream)
 {
     static const struct {
         const char *id;
-        enum AVColorPrimaries primaries;
-    } ids[] = {
-        { "lin_rec709", AVCOL_PRI_BT709 },
-        { "lin_p3d65", AVCOL_PRI_SMPTE432 },
-        { "lin_rec2020", AVCOL_PRI_BT2020 },
-        { "lin_", AVCOL_PRI_UNSPECIFIED },
+        exr_attr_chromaticities_t xy;
+    } spaces[] = {
+        { "lin_rec709", { .64f, .33f, .3f, .6f, .15f, .06f, .3127f, .329f } }, // OpenEXR's default
+        { "lin_p3d65", { .68f, .32f, .265f, .69f, .15f, .06f, .3127f, .329f } },
+        { "lin_rec2020", { .708f, .292f, .17f, .797f, .131f, .046f, .3127f, .329f } },
+        { "lin_adobergb", { .64f, .33f, .21f, .71f, .15f, .06f, .3127f, .329f } },
+        { "lin_ap1", { .713f, .293f, .165f, .83f, .128f, .044f, .32168f, .33767f } },
+        { "lin_ap0", { .7347f, .2653f, 0, 1, .0001f, -.077f, .32168f, .33767f } },
     };
+    const char *id = color_space_id(file, stream);
     const exr_attribute_t *attribute =
         ff_exr_file_attribute(file, 0, "chromaticities", EXR_ATTR_CHROMATICITIES);
 
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(ids); i++) {
-        if (av_strstart(color_space_id(file, stream), ids[i].id, NULL))
-            return ids[i].primaries;
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(spaces); i++) {
+        if (av_strstart(id, spaces[i].id, NULL))
+            return &spaces[i].xy;
     }
-    if (attribute) {
-        const exr_attr_chromaticities_t *c = attribute->chromaticities;
-        const AVColorPrimariesDesc desc = {
-            .wp = chromaticity(c->white_x, c->white_y),
-            .prim = { chromaticity(c->red_x, c->red_y), chromaticity(c->green_x, c->green_y),
-                      chromaticity(c->blue_x, c->blue_y) },
-        };
-
-        return av_csp_primaries_id_from_desc(&desc);
-    }
-    return AVCOL_PRI_BT709; // OpenEXR's default
+    if (attribute)
+        return attribute->chromaticities;
+    return av_strstart(id, "lin_", NULL) ? NULL : &spaces[0].xy;
 }
 
-void ff_exr_tags_describe(AVFrame *frame, const FFExrFile *file, const FFExrStream *stream)
+static int tag_primaries(AVFrame *frame, const exr_attr_chromaticities_t *c)
 {
+    const AVColorPrimariesDesc desc = {
+        .wp = chromaticity(c->white_x, c->white_y),
+        .prim = { chromaticity(c->red_x, c->red_y), chromaticity(c->green_x, c->green_y),
+                  chromaticity(c->blue_x, c->blue_y) },
+    };
+    char text[128];
+
+    frame->color_primaries = av_csp_primaries_id_from_desc(&desc);
+    if (frame->color_primaries != AVCOL_PRI_UNSPECIFIED)
+        return 0;
+    snprintf(text, sizeof(text), "%g %g %g %g %g %g %g %g", c->red_x, c->red_y, c->green_x,
+             c->green_y, c->blue_x, c->blue_y, c->white_x, c->white_y);
+    return av_dict_set(&frame->metadata, FF_POST_KEY_CHROMATICITIES, text, 0);
+}
+
+int ff_exr_tags_describe(AVFrame *frame, const FFExrFile *file, const FFExrStream *stream)
+{
+    const exr_attr_chromaticities_t *xy = find_chromaticities(file, stream);
+
     frame->sample_aspect_ratio = av_d2q(pixel_aspect(file), 1 << 10);
     frame->color_range = AVCOL_RANGE_JPEG;
     if (stream->rgba[1])
@@ -318,10 +333,10 @@ void ff_exr_tags_describe(AVFrame *frame, const FFExrFile *file, const FFExrStre
     /* For data too: this is the mode in which the EXR encoder takes a fourth channel as it is. */
     if (stream->rgba[3])
         frame->alpha_mode = AVALPHA_MODE_PREMULTIPLIED;
-    if (holds_light(file, stream)) {
-        frame->color_trc = AVCOL_TRC_LINEAR;
-        frame->color_primaries = find_primaries(file, stream);
-    }
+    if (!holds_light(file, stream))
+        return 0;
+    frame->color_trc = AVCOL_TRC_LINEAR;
+    return xy ? tag_primaries(frame, xy) : 0;
 }
 
 /* DWA takes a channel for colour by its name alone. */
@@ -349,9 +364,9 @@ void ff_exr_tags_warn(const FFExrFile *file, const FFExrStream *stream)
                "give the filter shutter= unless that is one frame\n",
                file->url);
 
-    if (holds_light(file, stream) && find_primaries(file, stream) == AVCOL_PRI_UNSPECIFIED)
+    if (holds_light(file, stream) && !find_chromaticities(file, stream))
         av_log(file->owner, AV_LOG_WARNING,
-               "'%s': FFmpeg has no tag for the primaries of '%s'; write EXR and convert it to "
-               "Rec. 709 before you encode a video\n",
+               "'%s': the colour space of '%s' is unknown; write EXR and convert it to Rec. 709 "
+               "before you encode a video\n",
                file->url, stream->pass->name);
 }

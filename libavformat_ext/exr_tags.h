@@ -17,7 +17,7 @@ int ff_exr_tags_metadata(AVDictionary **metadata, const FFExrFile *file,
                          const FFExrSelection *selection);
 
 /** Set the colour tags, alpha mode and aspect ratio of a stream's frame. */
-void ff_exr_tags_describe(AVFrame *frame, const FFExrFile *file, const FFExrStream *stream);
+int ff_exr_tags_describe(AVFrame *frame, const FFExrFile *file, const FFExrStream *stream);
 
 /** The frame rate that the header gives, or 0/1. */
 AVRational ff_exr_tags_frame_rate(const FFExrFile *file);

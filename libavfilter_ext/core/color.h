@@ -54,6 +54,12 @@ void ff_post_frame_tag(AVFrame *out, const AVFrame *in, const AVFilterLink *link
 int ff_post_frame_layout(FFPostLayout *layout, const AVFrame *frame, bool numbers, void *log_ctx);
 
 /**
+ * No display can show primaries that have no tag, such as those of ACES. So if an output frame
+ * has them and a display's transfer, make its layout convert them to BT.709, and tag it so.
+ */
+void ff_post_frame_fit_gamut(FFPostLayout *layout, AVFrame *frame);
+
+/**
  * A texture of ff_post_texture() as an image, for an INPUT or the OUTPUT of a pass. It holds
  * linear light or numbers: grey if it has one channel, and premultiplied if it has four.
  */

@@ -250,6 +250,7 @@ static int render(AVFilterContext *ctx, const FFPostSources *in)
         if ((ret = av_frame_copy_props(frame, props)) >= 0 &&
             (ret = ff_post_output_begin(&s->output, frame, false)) >= 0) {
             match_layouts(s, &s->inputs.input[0].image, &s->output.image);
+            ff_post_frame_fit_gamut(&s->output.image.layout, frame);
             ret = run_passes(ctx, in, &s->output.image);
         }
         ret = ff_post_output_end(&s->output, frame, may_keep(ctx) && in ? in->color : NULL, ret);

@@ -34,4 +34,10 @@
 /** What exr_passes took a stream for: "color", "depth", "motion" or "other". It is no option. */
 #define FF_POST_KEY_ROLE "lavf.exr_passes.role"
 
+/**
+ * The primaries of linear light, where FFmpeg has no tag for them: x and y of red, green, blue
+ * and white, separated by spaces. It is no option.
+ */
+#define FF_POST_KEY_CHROMATICITIES "lavf.exr_passes.chromaticities"
+
 #endif /* FFPOST_CORE_METADATA_H */

@@ -19,6 +19,7 @@ static const FFPostParam layout_fields[] = { LAYOUT_FIELDS(LAYOUT_PARAM) };
 
 const FFPostLayout ff_post_default_layout = {
     .gamma = 1,
+    .gamut = { [0] = 1, [5] = 1, [10] = 1, [15] = 1 },
     .slot = { NO_SLOT, NO_SLOT, NO_SLOT, NO_SLOT },
     .luma = { 0.2126f, 0.7152f, 0.0722f }, /* BT.709 */
     .scale = { 1, 1, 1, 1 },
@@ -84,7 +85,7 @@ static void print_layout(AVBPrint *bp, const char *name, const FFPostLayout *lay
         av_bprintf(bp, "%s\n    %s(", i ? "," : "", field->type);
         for (size_t n = 0; n < field->size / sizeof(float); n++) {
             av_bprintf(bp, "%s", n ? ", " : "");
-            if (field->type[0] == 'f' || field->type[0] == 'v')
+            if (strchr("fvm", field->type[0])) /* float, vec or mat */
                 print_float(bp, ((const float *)values)[n]);
             else
                 av_bprintf(bp, "%d", ((const int32_t *)values)[n]);

@@ -35,6 +35,7 @@
  * numbers       it holds depth, motion or a mask, whose 0 and 1 must be exact
  * alpha         ALPHA_*
  * transfer      TRANSFER_*, with the exponent of TRANSFER_POWER in gamma
+ * gamut         what a store multiplies linear light by, to change its primaries
  * clip_rgb      a store clips to the RGB cube, so that a highlight's luma does not run ahead
  *               of its chroma; YUV that came as YUV keeps its codes outside the cube
  * sample_type   SAMPLE_*
@@ -55,6 +56,7 @@
     X(int, alpha)          \
     X(int, transfer)       \
     X(float, gamma)        \
+    X(mat4, gamut)         \
     X(bool, clip_rgb)      \
     X(int, sample_type)    \
     X(ivec4, slot)         \

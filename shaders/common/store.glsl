@@ -98,6 +98,8 @@ vec4 from_linear(vec4 c)
                   out_image.alpha == ALPHA_PREMULTIPLIED && out_image.transfer != TRANSFER_LINEAR;
     float alpha = divide ? alpha_divisor(c.a) : 1.0;
     c.rgb = divide ? c.rgb / alpha : c.rgb;
+    if (out_image.gamut != mat4(1.0))
+        c.rgb = mat3(out_image.gamut) * c.rgb;
     c.rgb = is_unsigned(out_image)
                 ? delinearize_positive(out_image.transfer, out_image.gamma, max(c.rgb, 0.0))
                 : delinearize(out_image.transfer, out_image.gamma, c.rgb);

@@ -383,7 +383,8 @@ TEST(light_is_tagged_and_data_is_not)
         { "", AVCOL_PRI_BT709 },
         { "@colorInteropID=lin_p3d65_scene", AVCOL_PRI_SMPTE432 },
         { "@@chromaticities=.708,.292,.17,.797,.131,.046,.3127,.329", AVCOL_PRI_BT2020 },
-        { "@colorInteropID=lin_ap1_scene", AVCOL_PRI_UNSPECIFIED },
+        { "@colorInteropID=lin_rec2020_scene", AVCOL_PRI_BT2020 },
+        { "@colorInteropID=lin_other_scene", AVCOL_PRI_UNSPECIFIED },
     };
     const Demuxed *d;
 

@@ -26,6 +26,21 @@ depths() {
     first_samples -f exr_passes "$@" -map 0:1
 }
 
+# By the published matrix, ACEScg (0.3, 0.2, 0.1) is (0.3788, 0.1880, 0.0823) in Rec. 709.
+# That adapts the white by Bradford, and libplacebo by CAT16: they differ by about 0.001.
+test_aces_becomes_rec709_for_a_display() {
+    local space copy=smaa_vulkan=debug=input
+    for space in @colorInteropID=lin_ap1_scene @@chromaticities=.713,.293,.165,.83,.128,.044,.32168,.33767; do
+        "$BUILD/tests/tools/exr_write" aces.exr R=0.3 G=0.2 B=0.1 $space
+        "$BUILD/tests/tools/exr_write" rec709.exr R=0.3788 G=0.188 B=0.0823
+        ffmpeg -f exr_passes -i rec709.exr -vf $copy -update 1 expected.png
+        ffmpeg -f exr_passes -i aces.exr -vf $copy,$copy:format=rgb48,$copy -update 1 out.png
+        expect_psnr 55 expected.png out.png
+        ffmpeg -f exr_passes -i aces.exr -vf $copy -update 1 out.exr
+        expect_psnr inf aces.exr out.exr
+    done
+}
+
 test_sequences() {
     shot s_%04d.exr 1 2 3 4 5
     touch s_0009_old.exr s_7.exr s_final.exr
