@@ -170,12 +170,12 @@ static void remove_render_metadata(const FFPostFilter *s, AVDictionary **metadat
 }
 
 /* crop only marks a Vulkan frame, for a later filter or encoder. */
-static void scale_crop(AVFrame *props, const AVFrame *color, const AVFilterLink *outlink)
+static void scale_crop(AVFrame *props, const AVFrame *color, const FFPostOutput *output)
 {
-    props->crop_left = props->crop_left * outlink->w / color->width;
-    props->crop_right = props->crop_right * outlink->w / color->width;
-    props->crop_top = props->crop_top * outlink->h / color->height;
-    props->crop_bottom = props->crop_bottom * outlink->h / color->height;
+    props->crop_left = props->crop_left * output->w / color->width;
+    props->crop_right = props->crop_right * output->w / color->width;
+    props->crop_top = props->crop_top * output->h / color->height;
+    props->crop_bottom = props->crop_bottom * output->h / color->height;
 }
 
 /* Queue what the output of a colour frame will be, apart from its pixels. */
@@ -193,7 +193,7 @@ static int queue_properties(AVFilterContext *ctx, const AVFrame *color)
         if (s->output.w != color->width || s->output.h != color->height)
             av_frame_side_data_remove_by_props(&props->side_data, &props->nb_side_data,
                                                AV_SIDE_DATA_PROP_SIZE_DEPENDENT);
-        scale_crop(props, color, outlink);
+        scale_crop(props, color, &s->output);
         remove_render_metadata(s, &props->metadata);
         ret = av_fifo_write(s->waiting, &props, 1);
     }
