@@ -53,13 +53,11 @@ endif
 
 ifdef FF_CFLAGS
 include tools/build/compile.mak
--include tools/shaders.mak
+include tools/shaders.mak
 include tools/build/link.mak
--include tools/demo.mak
-include tools/dafupsample-pictures.mak
-include tools/sss-pictures.mak
+include tools/demo.mak
 include tools/smaa-crops.mak
--include tests/Makefile
+include tests/Makefile
 include tests/fuzz/Makefile
 include tests/sanitize.mak
 include tools/build/lint.mak

@@ -69,7 +69,7 @@ run_test() {
 
     if ((status > 1)) || { ((status)) && ! grep -q '^FAIL ' "$log"; }; then
         echo "FAIL the test ended with status $status" >>"$log"
-    elif ! grep -qE '^(PASS|FAIL|SKIP) ' "$log"; then
+    elif [[ ! ${CASE:-} ]] && ! grep -qE '^(PASS|FAIL|SKIP) ' "$log"; then
         echo "FAIL no case ran" >>"$log"
     fi
     if [[ -s $vulkan_log ]]; then

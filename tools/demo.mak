@@ -1,4 +1,4 @@
-# make demo: upscales the built-in scene and writes a comparison.
+# make demo, which upscales the built-in scene and writes a comparison, and the manual's pictures.
 # SPDX-License-Identifier: LGPL-2.1-or-later
 
 .PHONY: demo
@@ -11,3 +11,7 @@ demo-picture: demo
 	$(Q)build/ffmpeg -v error -y -i build/demo.png -lavfi \
 	    'split[a][b];[a]crop=440:300:740:30[l];[b]crop=440:300:100:390[r];[l][r]hstack' \
 	    -update 1 docs/images/before_after.png
+
+# make sss-pictures and the like render the pictures of a filter's page.
+%-pictures: tools/%-pictures.sh build/ffmpeg
+	$(Q)$< build/ffmpeg docs/images

@@ -189,6 +189,15 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def leads(filters: str) -> tuple[int, int]:
+    """The frames that a chain needs before and after a chunk. Those of its filters add up."""
+    upscalers = filters.count("fsr2_vulkan")
+    real_time = filters.count("lookahead=0")
+    lead_in = real_time * REAL_TIME_LEAD_IN + (upscalers - real_time) * LEAD_IN
+    # The temporal modes of smaa_vulkan look one frame back.
+    return max(lead_in, 1), upscalers * LEAD_OUT
+
+
 def plan(args: argparse.Namespace) -> Job:
     sequences = [Sequence(Path(pattern)) for _, pattern in args.inputs or []]
     output = Sequence(Path(args.output))
@@ -198,6 +207,8 @@ def plan(args: argparse.Namespace) -> Job:
         raise FarmError("the output is one of the inputs: give it another name")
     if args.filters.lstrip().startswith("["):
         raise FarmError("the filters take the inputs in order: leave out the first labels")
+    if re.search(r"[=:]first_frame=", args.filters):
+        raise FarmError("each chunk gets its own first_frame=: leave it out, and cut the table")
     if not (present := sequences[0].frames()):
         raise FarmError(f"no file is named like {sequences[0].pattern}")
 
@@ -207,8 +218,7 @@ def plan(args: argparse.Namespace) -> Job:
             if not sequence.path(frame).is_file():
                 raise FarmError(f"{sequence.path(frame)} is missing")
 
-    upscales = "fsr2_vulkan" in args.filters
-    lead_in = REAL_TIME_LEAD_IN if "lookahead=0" in args.filters else LEAD_IN
+    lead_in, lead_out = leads(args.filters)
     return Job(
         inputs=args.inputs,
         filters=args.filters,
@@ -218,9 +228,8 @@ def plan(args: argparse.Namespace) -> Job:
         last=last,
         rate=args.rate,
         chunk=args.chunk,
-        # The temporal modes of smaa_vulkan look one frame back.
-        lead_in=(lead_in if upscales else 1) if args.lead_in is None else args.lead_in,
-        lead_out=(LEAD_OUT if upscales else 0) if args.lead_out is None else args.lead_out,
+        lead_in=lead_in if args.lead_in is None else args.lead_in,
+        lead_out=lead_out if args.lead_out is None else args.lead_out,
     )
 
 

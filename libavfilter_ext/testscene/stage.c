@@ -170,19 +170,19 @@ static Pose place_camera(int view, const Variant *v, double t)
 {
     static const struct {
         double height, distance; ///< of the point, and from it
-        double azimuth, pitch;   ///< where the camera starts; a positive pitch looks down
+        double pitch;            ///< at the start; positive looks down
         double sway, pan;        ///< how far it circles and turns
     } views[FF_POST_VIEW_NB] = {
-        [FF_POST_VIEW_WIDE] = { 1.2, 4.6, 0, 0.04, 0.3, 0 },
-        [FF_POST_VIEW_PAN] = { 1.2, 4.6, 0, 0.04, 0, 0.25 },
-        [FF_POST_VIEW_PORTRAIT] = { PIG_HEIGHT + 0.02, 1.65, 0, 0.1, 0.3, 0 },
-        [FF_POST_VIEW_CLOSEUP] = { PIG_HEIGHT + 0.03, 1.5, 0, 0.15, 0.1, 0 },
+        [FF_POST_VIEW_WIDE] = { 1.2, 4.6, 0.04, 0.3, 0 },
+        [FF_POST_VIEW_PAN] = { 1.2, 4.6, 0.04, 0, 0.25 },
+        [FF_POST_VIEW_PORTRAIT] = { PIG_HEIGHT + 0.02, 1.65, 0.1, 0.3, 0 },
+        [FF_POST_VIEW_CLOSEUP] = { PIG_HEIGHT + 0.03, 1.5, 0.15, 0.1, 0 },
     };
     static const Pose y_down = { { { 1, 0, 0, 0 }, { 0, -1, 0, 0 }, { 0, 0, 1, 0 } } };
     const double swing = sin(0.3 * t), sway = views[view].sway * swing;
     Pose pose = at(0, views[view].height, 0);
 
-    pose = turn(pose, Y, v->side * (views[view].azimuth + sway) + v->camera * views[view].sway);
+    pose = turn(pose, Y, v->side * sway + v->camera * views[view].sway);
     pose = turn(pose, X, views[view].pitch + 0.15 * sway);
     pose = compose(pose, at(0, 0, -views[view].distance * (1 - 0.3 * sway)));
     pose = turn(turn(pose, Y, views[view].pan * swing), X, -0.3 * views[view].pan * swing);

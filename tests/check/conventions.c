@@ -239,7 +239,6 @@ static double shot_agreement(Shot shot, const char *path, const char *options, P
                         expected);
 }
 
-/* Hard case 6. */
 TEST(jittered_uv_motion_matches_to_50_db)
 {
     const Shot native = SHOT(shot_pan);
@@ -255,7 +254,7 @@ TEST(jittered_uv_motion_matches_to_50_db)
     }
 }
 
-/* Hard case 7. The pan of (1.25, -0.5) pixels is a shift of clip space. */
+/* The pan of (1.25, -0.5) pixels is a shift of clip space. */
 TEST(godots_invalid_vectors)
 {
     for (int pans = 0; pans < 2; pans++) {

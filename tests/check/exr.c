@@ -1,91 +1,26 @@
 /*
- * The exr_passes demuxer through libavformat: pixels, the choice of passes, tags and damaged files.
+ * The exr_passes demuxer through libavformat: pixels, the choice of passes, and tags.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
-#include <stdio.h>
 #include <string.h>
 
-#include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
 #include <openexr.h>
 
+#include "tests/common/exr_demux.h"
 #include "tests/common/exr_writer.h"
 #include "tests/common/log.h"
 #include "tests/common/test.h"
 
-#define MAX_STREAMS 6
-#define FILE_NAME   "test.exr"
-
-#define COMBINED "V.Combined.R V.Combined.G V.Combined.B V.Combined.A "
-#define VECTOR   "V.Vector.X V.Vector.Y V.Vector.Z V.Vector.W "
-#define BLENDER  COMBINED "V.Depth.Z " VECTOR
-#define UNREAL   "FinalImageMovieRenderQueue_"
-
-typedef struct Demuxed {
-    AVFormatContext *demuxer;
-    Clip *streams[MAX_STREAMS];
-    int nb_streams;
-    int ret; /* 0 at a clean end */
-} Demuxed;
-
-static void close_demuxer(void *opaque)
-{
-    avformat_close_input(&((Demuxed *)opaque)->demuxer);
-}
-
-/* Read all that there is. The options are KEY=VALUE, joined by colons. */
-static const Demuxed *try_demux(const char *url, const char *options)
-{
-    Demuxed *d = test_defer(close_demuxer, test_alloc(sizeof(*d)));
-    AVDictionary *dict = NULL;
-    AVPacket *packet;
-
-    log_start();
-    CHECK_AV(av_dict_parse_string(&dict, options, "=", ":", 0));
-    d->ret = avformat_open_input(&d->demuxer, url, av_find_input_format("exr_passes"), &dict);
-    av_dict_free(&dict);
-    if (d->ret < 0)
-        return d;
-
-    CHECK_LE(d->demuxer->nb_streams, MAX_STREAMS);
-    while (d->nb_streams < (int)d->demuxer->nb_streams)
-        d->streams[d->nb_streams++] = clip_new();
-    CHECK(packet = av_packet_alloc());
-    while ((d->ret = av_read_frame(d->demuxer, packet)) >= 0) {
-        clip_add(d->streams[packet->stream_index], (const AVFrame *)packet->data);
-        av_packet_unref(packet);
-    }
-    av_packet_free(&packet);
-    if (d->ret == AVERROR_EOF)
-        d->ret = 0;
-    return d;
-}
-
-static const Demuxed *demux(const char *url, const char *options)
-{
-    const Demuxed *d = try_demux(url, options);
-
-    CHECK(!d->ret, "%s", log_text(AV_LOG_ERROR));
-    return d;
-}
+#define UNREAL "FinalImageMovieRenderQueue_"
 
 static const Demuxed *write_and_demux(const char *description, const char *options)
 {
     test_context("%s [%s]", description, options);
     exr_write(FILE_NAME, description);
-    return demux(FILE_NAME, options);
-}
-
-/* The demuxer has failed, with one line that names the file and has the text. */
-static void check_refused(const Demuxed *d, const char *url, const char *text)
-{
-    const char *errors = log_text(AV_LOG_ERROR);
-
-    CHECK(d->ret < 0);
-    CHECK(strstr(errors, url) && strstr(errors, text), "got: %s", errors);
-    CHECK(strchr(errors, '\n') == errors + strlen(errors) - 1, "got: %s", errors);
+    return exr_demux(FILE_NAME, options);
 }
 
 typedef struct Window {
@@ -170,11 +105,6 @@ TEST(every_compression_type_and_storage)
     }
 }
 
-static int random_below(uint32_t *seed, int limit)
-{
-    return (int)(random_float(seed) * (float)limit);
-}
-
 static Window random_window(uint32_t *seed)
 {
     Window window;
@@ -235,7 +165,7 @@ TEST(sequences_keep_their_order)
                   test_format("frame=%d data=%d,0,16,8 " BLENDER, n, n % 3 * 2));
 
     for (int threads = 1; threads <= 16; threads *= 4) {
-        const Demuxed *d = demux("s%d.exr", test_format("read_threads=%d", threads));
+        const Demuxed *d = exr_demux("s%d.exr", test_format("read_threads=%d", threads));
 
         CHECK_EQ(d->streams[2]->nb_frames, 11);
         for (int n = 0; n < 11; n++)
@@ -282,7 +212,7 @@ TEST(producers_are_recognised)
           "R,G,B|VRayZDepth|VRayVelocity.X,VRayVelocity.Y,0", "" },
         { "part=Beauty R G B part=Z Y part=MotionVectors R G", "R,G,B|Y|R,G,0", "" },
         { "part=C R G B A part=depth Z part=motionvectors x y z", "R,G,B,A|Z|x,y,0", "" },
-        /* Hard case 19 */
+        /* Nuke without motion */
         { "rgba.R rgba.G rgba.B rgba.A depth.Z", "rgba.R,rgba.G,rgba.B,rgba.A|depth.Z", "" },
         { "part=depth depth.Z part=rgba rgba.R rgba.G rgba.B rgba.A",
           "rgba.R,rgba.G,rgba.B,rgba.A|depth.Z", "" },
@@ -405,141 +335,4 @@ TEST(light_is_tagged_and_data_is_not)
     write_and_demux(test_format("compression=%d " BLENDER, EXR_COMPRESSION_DWAA), "");
     CHECK(strstr(log_text(AV_LOG_WARNING), "rounded the motion"));
     CHECK(!strstr(log_text(AV_LOG_WARNING), "rounded the depth"));
-}
-
-TEST(unusable_passes_are_refused)
-{
-    static const char *const cases[][3] = {
-        { BLENDER, "passes=Mist", "no pass 'Mist'" },
-        { BLENDER, "depth_pass=Mist", "V.Combined (A B G R), V.Depth (Z), V.Vector (W X Y Z)" },
-        { BLENDER, "view_layer=W", "no view layer 'W'" },
-        { BLENDER, "motion_pass=Depth", "needs an X and a Y" },
-        { BLENDER "W.Combined.R", "", "several view layers" },
-        { COMBINED VECTOR, "", "no depth pass" },
-        { "a.X b.X", "", "a (X), b (X)" },
-        { "a.1 a.2 a.3 a.4 a.5", "", "over four channels" },
-        { "deep=1 compression=0 A Z", "", "deep data" },
-        { "Y sampling=2 RY BY", "", "luminance and chroma" },
-        { "display=0,0,16385,1 Z", "", "16385x1" },
-        { "display=0,0,16384,8193 Z", "", "16384x8193" },
-        { "display=-1000000000,0,2000000000,1 Z", "", "2000000000x1" },
-        { "data=0,0,1,16385 Z", "", "1x16385" },
-    };
-
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(cases); i++) {
-        test_context("%s [%s]", cases[i][0], cases[i][1]);
-        exr_write(FILE_NAME, cases[i][0]);
-        check_refused(try_demux(FILE_NAME, cases[i][1]), FILE_NAME, cases[i][2]);
-    }
-}
-
-TEST(changes_in_mid_sequence_are_refused)
-{
-    static const char *const changes[] = {
-        "R G B", "R G B A Z", "R G B Z motion.X motion.Y", "type=half R G B Z", "size=16,9 R G B Z",
-    };
-
-    exr_write("c1.exr", "R G B Z");
-    exr_write("c2.exr", "R G B Z unused.X compression=1 tile=4,4");
-    exr_write("c4.exr", "R G B Z");
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(changes); i++) {
-        const Demuxed *d;
-
-        test_context("%s", changes[i]);
-        exr_write("c3.exr", changes[i]);
-        d = try_demux("c%d.exr", "read_threads=8");
-        check_refused(d, "c3.exr", "differ from the first");
-        CHECK_EQ(d->streams[1]->nb_frames, 2);
-    }
-}
-
-typedef struct Bytes {
-    uint8_t data[1 << 15];
-    size_t size;
-} Bytes;
-
-static Bytes *written_bytes(const char *description)
-{
-    Bytes *bytes = test_alloc(sizeof(*bytes));
-    FILE *file;
-
-    exr_write(FILE_NAME, description);
-    file = fopen(FILE_NAME, "rb");
-    CHECK(file);
-    bytes->size = fread(bytes->data, 1, sizeof(bytes->data), file);
-    CHECK(!fclose(file) && bytes->size < sizeof(bytes->data));
-    return bytes;
-}
-
-static size_t size_of_header(void)
-{
-    exr_context_t exr;
-    uint64_t size;
-
-    CHECK(!exr_start_read(&exr, FILE_NAME, NULL) && !exr_get_chunk_table_offset(exr, 0, &size) &&
-          !exr_finish(&exr));
-    return size;
-}
-
-static const Demuxed *demux_bytes(const uint8_t *data, size_t size)
-{
-    FILE *file = fopen(FILE_NAME, "wb");
-
-    CHECK(file);
-    CHECK_EQ(fwrite(data, 1, size, file), size);
-    CHECK(!fclose(file));
-    return try_demux(FILE_NAME, "read_threads=1");
-}
-
-static const char *const damaged_files[] = {
-    "noise=1e-4 size=8,40 R G B Z",
-    "noise=1e-4 size=32,16 tile=16,8 R G B Z",
-    "noise=1e-4 size=32,32 part=rgba R G B part=depth Z part=unused unused.X",
-};
-
-TEST(truncated_anywhere_is_refused)
-{
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(damaged_files); i++) {
-        const Bytes *bytes = written_bytes(damaged_files[i]);
-
-        for (size_t cut = 1; cut <= bytes->size; cut += 23) {
-            test_context("%s, less %zu bytes", damaged_files[i], cut);
-            check_refused(demux_bytes(bytes->data, bytes->size - cut), FILE_NAME, "truncated");
-        }
-    }
-}
-
-/*
- * A changed header may describe another sound file. Changed pixels are caught by ZIP's checksum,
- * Adler-32, which on chunks as short as these may let the odd one through.
- */
-TEST(corrupt_anywhere_is_refused_or_harmless)
-{
-    uint32_t seed = 1;
-
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(damaged_files); i++) {
-        Bytes *bytes = written_bytes(damaged_files[i]);
-        const size_t header_size = size_of_header();
-        const Demuxed *sound = demux(FILE_NAME, "");
-        int nb_refused = 0, nb_wrong = 0;
-
-        for (size_t at = 0; at < bytes->size; at += at < header_size ? 3 : 17) {
-            const int flip = 1 << random_below(&seed, 8);
-            const Demuxed *d;
-
-            test_context("%s, byte %zu ^ %d", damaged_files[i], at, flip);
-            bytes->data[at] ^= flip;
-            d = demux_bytes(bytes->data, bytes->size);
-            bytes->data[at] ^= flip;
-            if (d->ret < 0) {
-                check_refused(d, FILE_NAME, "");
-                nb_refused += at >= header_size;
-            } else if (at >= header_size) {
-                nb_wrong += !clip_equal(d->streams[0], sound->streams[0]) ||
-                            !clip_equal(d->streams[1], sound->streams[1]);
-            }
-        }
-        test_note("%d refused, %d wrong", nb_refused, nb_wrong);
-        CHECK_LE(nb_wrong, 0.01 * nb_refused);
-    }
 }

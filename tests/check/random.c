@@ -25,7 +25,7 @@ static uint32_t seed;
 
 static int below(size_t limit)
 {
-    return (int)(random_float(&seed) * (float)limit);
+    return random_below(&seed, (int)limit);
 }
 
 /* The first of these can be Vulkan frames too. */

@@ -61,6 +61,8 @@ test_each_chunk_gets_its_rows_and_its_phase() {
     local filter=$upscale:lookahead=0:params=table.csv:exposure=1
     farm "${inputs[@]}" -f $filter -o "$odd/out%.####.png" --chunk 4 --lead-in 2 --gpus 0 0 >/dev/null
     expect_long_run 50 $filter
+    if farm "${inputs[@]}" -f $filter:first_frame=1 -o '#.png' 2>errors.txt; then fail "rows repeat"; fi
+    expect_text 'its own first_frame=' errors.txt
 }
 
 test_a_second_run_redoes_only_what_is_missing() {

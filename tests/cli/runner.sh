@@ -34,6 +34,7 @@ test_crash() {
 
 test_no_case() {
     runner_fails '0 passed, 1 failed' true
+    if BUILD=build CASE=typo "$ROOT/tests/run.sh" check-bad >log.txt; then fail "no match passed"; fi
 }
 
 run_cases "$@"

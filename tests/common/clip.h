@@ -18,8 +18,7 @@ typedef struct Clip {
 
 Clip *clip_new(void);
 
-/** Append a new reference to the frame. If it has no pts, it gets its index. @return that reference
- */
+/** Append and return a new reference to the frame. If it has no pts, it gets its index. */
 AVFrame *clip_add(Clip *clip, const AVFrame *frame);
 AVFrame *clip_add_picture(Clip *clip, Picture pic, enum AVPixelFormat format);
 

@@ -27,6 +27,11 @@ float random_float(uint32_t *seed)
     return (float)((x ^ x >> 16) >> 8) * 0x1p-24F;
 }
 
+int random_below(uint32_t *seed, int limit)
+{
+    return (int)(random_float(seed) * (float)limit);
+}
+
 Picture picture_flat(int w, int h, float r, float g, float b, float a)
 {
     const float rgba[4] = { r, g, b, a };

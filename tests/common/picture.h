@@ -10,8 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/** R, G, B and A, interleaved, top row first. Grey is R = G = B. Copies of the struct share the
- * pixels. */
+/** R, G, B and A, interleaved, top row first. Grey is R = G = B. Copies share the pixels. */
 typedef struct Picture {
     int w, h;
     float *data;
@@ -27,6 +26,8 @@ static inline float *picture_at(Picture pic, int x, int y)
 
 /** The next number in [0, 1) of the sequence that *seed stands in. Any seed will do. */
 float random_float(uint32_t *seed);
+/** The same as a whole number from 0 to limit - 1. */
+int random_below(uint32_t *seed, int limit);
 
 Picture picture_flat(int w, int h, float r, float g, float b, float a);
 Picture picture_gray(int w, int h, float value);

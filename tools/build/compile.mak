@@ -28,7 +28,7 @@ $(EXT_OBJS): build/obj/%.o: %.c $(call remember,cflags,$(CC) $(EXT_CPPFLAGS) $(E
 
 # Registration. A component is named after its file.
 EXT_FILTERS  := $(basename $(notdir $(wildcard libavfilter_ext/v*_vulkan.c)))
-EXT_DEMUXERS := $(basename $(notdir $(wildcard libavformat_ext/exr_passes.c)))
+EXT_DEMUXERS := exr_passes
 
 build/gen/libavfilter/filter_list.c:  COMPONENTS = FFFilter $(EXT_FILTERS:%=ff_%)
 build/gen/libavformat/demuxer_list.c: COMPONENTS = FFInputFormat $(EXT_DEMUXERS:%=ff_%_demuxer)
