@@ -45,6 +45,8 @@ note "Compiling FFmpeg in $obj. This takes minutes, once on each machine."
     die "FFmpeg's configure failed; see $obj/ffbuild/config.log"
 logged make.log make -j "$(nproc)" ffmpeg_g ffprobe_g tests/base64 tests/tiny_psnr ||
     die "FFmpeg did not compile; see $obj/make.log"
-logged make.log make install-headers INCDIR="$obj/include" || die "see $obj/make.log"
+# This goal installs the pkg-config files too, by default into /usr/local.
+logged make.log make install-headers INCDIR="$obj/include" PKGCONFIGDIR="$obj/pkgconfig" ||
+    die "FFmpeg's headers could not be copied; see $obj/make.log"
 describe >ffpost.mak.tmp
 mv ffpost.mak.tmp ffpost.mak
