@@ -11,9 +11,10 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
-#include "fsr2/ahead_layers.glsl"
 #include "fsr2/ahead_samples.glsl"
 #include "fsr2/ahead_still.glsl"
+#include "fsr2/ahead_weights.glsl"
+#include "fsr2/layers.glsl"
 
 const int NB_SCOUTED = 4;     /* frames on each side */
 const float MAX_COST = 10.0;  /* from here on a frame does not count at all, however bright */

@@ -11,7 +11,8 @@
 
 #include "common/store.glsl"
 #include "fsr2/ahead_common.glsl"
-#include "fsr2/ahead_layers.glsl"
+#include "fsr2/ahead_weights.glsl"
+#include "fsr2/layers.glsl"
 
 const float FLAT_CONTRAST = 0.002; /* rounding to half makes this much, which is no pattern */
 const float SHOWN_WEIGHT = 32.0;

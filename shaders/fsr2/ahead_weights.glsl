@@ -1,5 +1,5 @@
 /*
- * The weights of look-ahead's networks, for ahead_layers.glsl, from tools/lookahead/train.py.
+ * The weights of look-ahead's networks, for layers.glsl, from tools/lookahead/train.py.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */

@@ -1,7 +1,8 @@
 /*
- * Runs the layers of ahead_weights.glsl on arrays of real4, in halves where the GPU has them.
+ * Runs the layers of a small network on arrays of real4, in halves where the GPU has them.
  *
  * The loops unroll, so the weights become part of the instructions and cost no loads.
+ * tools/lookahead/glsl.py writes them.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
@@ -12,8 +13,6 @@
 #else
 #define real4 vec4
 #endif
-
-#include "fsr2/ahead_weights.glsl"
 
 /* Adds to four sums a 4x4 block of weights, times four inputs. The weights are laid out crosswise,
  * since spreading one input over both halves of a register halves the speed of some GPUs. */
