@@ -223,7 +223,8 @@ static int filter_frame(AVFilterContext *ctx, const FFPostSources *in, const FFP
     Skin skin;
     int ret;
 
-    if (!s->nb_frames++ && in->pad[PAD_DEPTH]->layout.sample_type == SAMPLE_INTEGER)
+    if (!s->nb_frames++ && in->pad[PAD_DEPTH]->layout.sample_type == SAMPLE_INTEGER &&
+        !in->camera.depth_scaled)
         av_log(ctx, AV_LOG_WARNING,
                "Integer depth is read as 0 to 1 m: set depth_scale= to the metres of its white, "
                "or check the order of inputs=\n");

@@ -10,7 +10,8 @@
 
 int ff_post_jitter_phases(int render_w, int output_w)
 {
-    return (int)FFMAX(1, INT64_C(8) * output_w * output_w / ((int64_t)render_w * render_w));
+    return (int)av_clip64(INT64_C(8) * output_w * output_w / ((int64_t)render_w * render_w), 1,
+                          INT_MAX);
 }
 
 int ff_post_jitter_length(const FFPostJitterOptions *jitter, int render_w, int output_w)

@@ -20,6 +20,8 @@ typedef struct FFPostCamera {
     float jitter[2];  ///< render pixels; positive moves the content right and down
     float prev_jitter[2];
     float fov;          ///< vertical, in degrees; 0 if unknown
+    float pixel_aspect; ///< a pixel's width over its height
+    bool depth_scaled;  ///< depth_scale is given, though it may be 1
     float exposure;     ///< 0 if unknown
     float pre_exposure; ///< what the colour has been multiplied by; 1 if unknown
 } FFPostCamera;
@@ -33,7 +35,7 @@ typedef struct FFPostJitterOptions {
 
 /**
  * Turn the camera of the previous frame into that of the next. The caller sets index,
- * frame_time and reset.
+ * frame_time, reset, pixel_aspect and depth_scaled.
  *
  * @param s complete settings
  */

@@ -18,7 +18,7 @@
 
 FF_POST_DECLARE_PASS(core_check_probe, CORE_CHECK_PROBE_PARAMS);
 FF_POST_DECLARE_PASS(core_check_compare, CORE_CHECK_COMPARE_PARAMS);
-FF_POST_DECLARE_PASS(core_check_remember, CORE_CHECK_REMEMBER_PARAMS);
+FF_POST_DECLARE_PASS(core_remember, CORE_REMEMBER_PARAMS);
 
 #define GRID_W     96
 #define GRID_H     64
@@ -44,6 +44,9 @@ FF_POST_DECLARE_PASS(core_check_remember, CORE_CHECK_REMEMBER_PARAMS);
 /* A jitter must gain this part of what the best shift of each frame on its own would. */
 #define JITTER_FIT 0.8f
 
+/* Of the points that were hidden, the lead of those behind something farther over the rest. */
+#define ONE_SIDED 0.5f
+
 #define MIN_GAIN 2e-4f /* for each point; less is rounding */
 
 /* The log2 depth beyond that of its neighbours, for a point to have moved. */
@@ -66,6 +69,7 @@ struct FFPostCheck {
     float sums[FF_POST_NB_RIVALS][NB_SUMS];
     int nb_wins[FF_POST_NB_RIVALS]; ///< frames
     float best_shift_gain;
+    int nb_inside_out; ///< frames in which what was hidden lay behind something farther
 
     /* For jitter in the motion: the last mean motion and change of jitter, and their steps. */
     float mean[2], change[2];
@@ -87,10 +91,10 @@ static int nb_rows(const FFPostImage *image)
     return FFMIN(image->h, MAX_PIXELS / image->w);
 }
 
-#define ROWS(image)                                       \
-    {                                                     \
-        ((image)->h - nb_rows(image)) / 2, nb_rows(image) \
-    }
+static int first_row(const FFPostImage *image)
+{
+    return (image->h - nb_rows(image)) / 2;
+}
 
 static int probe(FFPostCheck *c, FFPostGPU *gpu, const FFPostCheckFrame *f)
 {
@@ -99,11 +103,12 @@ static int probe(FFPostCheck *c, FFPostGPU *gpu, const FFPostCheckFrame *f)
 
     c->nb_probes = w * h;
     if ((ret = ff_post_buffer(gpu, &c->probe_buf, sizeof(c->probes), NULL)) < 0 ||
-        (ret = FF_POST_RUN(
-             gpu, core_check_probe, w, h, .p_grid = { w, h }, .p_rows = ROWS(f->color),
-             .p_seed = c->nb_still ? 0 : c->nb_compared % 64 * 97, .in_color = f->color,
-             .in_depth = f->depth, .in_motion = f->motion, .in_stored_depth = f->stored_depth,
-             .in_stored_motion = f->stored_motion, .probes = c->probe_buf)) < 0)
+        (ret = FF_POST_RUN(gpu, core_check_probe, w, h, .p_grid = { w, h },
+                           .p_rows = { first_row(f->color), nb_rows(f->color) },
+                           .p_seed = c->nb_still ? 0 : c->nb_compared % 64 * 97,
+                           .in_color = f->color, .in_depth = f->depth, .in_motion = f->motion,
+                           .in_stored_depth = f->stored_depth, .in_stored_motion = f->stored_motion,
+                           .probes = c->probe_buf)) < 0)
         return ret;
     return ff_post_buffer_read(gpu, c->probe_buf, c->probes);
 }
@@ -298,6 +303,7 @@ static int compare(FFPostCheck *c, FFPostGPU *gpu, const FFPostCheckFrame *f)
             c->sums[i][n] += sums[i][n];
     }
     c->best_shift_gain += shift_gain;
+    c->nb_inside_out += significance(sums[FF_POST_RIVAL_DECLARED], SUM_FARTHER) > 1.5f;
     c->nb_compared++;
     return moves;
 }
@@ -318,6 +324,16 @@ static bool lacks_offset(const FFPostCheck *c, const FFPostCheckFrame *f)
            declared[SUM_ERROR] > CLEARLY_BETTER * declared[SUM_STILL_ERROR];
 }
 
+/* What comes into view was behind something nearer. An object that appears does so only once. */
+static bool depth_is_reversed(const FFPostCheck *c, const FFPostSettings *s)
+{
+    const float *declared = c->sums[FF_POST_RIVAL_DECLARED];
+
+    return s->depth_type == FF_POST_DEPTH_PLANAR && c->nb_inside_out >= FRAMES_TO_REFUSE - 1 &&
+           significance(declared, SUM_FARTHER) > SIGNIFICANT &&
+           declared[SUM_FARTHER] > ONE_SIDED * declared[SUM_SQUARED_FARTHER];
+}
+
 static int judge(const FFPostCheck *c, FFPostGPU *gpu, const FFPostCheckFrame *f)
 {
     static const char problem[] =
@@ -335,15 +351,18 @@ static int judge(const FFPostCheck *c, FFPostGPU *gpu, const FFPostCheckFrame *f
         if (c->sums[i][SUM_GAIN] > 1.001f * c->sums[best][SUM_GAIN])
             best = i;
     }
-    if (!is_proven(c, best))
-        return lacks_offset(c, f)
-                   ? refuse(
-                         gpu, problem,
-                         "motion_offset=-0.5, and motion_scale= to the pixels from black to white")
-                   : 0;
-    av_bprint_init(&advice, 0, AV_BPRINT_SIZE_AUTOMATIC);
-    ff_post_rival_print(&advice, best, f);
-    return refuse(gpu, problem, advice.str);
+    if (is_proven(c, best)) {
+        av_bprint_init(&advice, 0, AV_BPRINT_SIZE_AUTOMATIC);
+        ff_post_rival_print(&advice, best, f);
+        return refuse(gpu, problem, advice.str);
+    }
+    if (lacks_offset(c, f))
+        return refuse(gpu, problem,
+                      "motion_offset=-0.5, and motion_scale= to the pixels from black to white");
+    if (depth_is_reversed(c, f->settings))
+        return refuse(gpu, "What hides other things has the greater depth: set ",
+                      "depth_type=reversed with near= and far=, or depth_type=inverse");
+    return 0;
 }
 
 static int remember(FFPostCheck *c, FFPostGPU *gpu, const FFPostCheckFrame *f)
@@ -352,10 +371,11 @@ static int remember(FFPostCheck *c, FFPostGPU *gpu, const FFPostCheckFrame *f)
         ff_post_texture(gpu, &c->surfaces, "rg16hf", f->color->w, nb_rows(f->color), NULL);
 
     c->previous = *f->settings;
-    return ret < 0 ? ret
-                   : FF_POST_RUN(gpu, core_check_remember, f->color->w, nb_rows(f->color),
-                                 .p_rows = ROWS(f->color), .in_color = f->color,
-                                 .in_depth = f->depth, .surfaces = c->surfaces);
+    return ret < 0
+               ? ret
+               : FF_POST_RUN(gpu, core_remember, f->color->w, nb_rows(f->color),
+                             .p_rows = { first_row(f->color), nb_rows(f->color) },
+                             .in_color = f->color, .in_depth = f->depth, .surfaces = c->surfaces);
 }
 
 int ff_post_check(FFPostCheck **check, FFPostGPU *gpu, const FFPostCheckFrame *f)

@@ -95,9 +95,15 @@ static int upstream_value(const AVFilterLink *link, size_t which)
     return -1;
 }
 
+static enum AVPixelFormat nearer(enum AVPixelFormat a, enum AVPixelFormat b,
+                                 enum AVPixelFormat source)
+{
+    return av_find_best_pix_fmt_of_2(a, b, source, !!(flags_of(source) & AV_PIX_FMT_FLAG_ALPHA),
+                                     NULL);
+}
+
 static enum AVPixelFormat nearest_format(const AVFilterFormats *list, enum AVPixelFormat source)
 {
-    const bool has_alpha = flags_of(source) & AV_PIX_FMT_FLAG_ALPHA;
     enum AVPixelFormat best = AV_PIX_FMT_NONE;
     bool want_float = false;
 
@@ -114,7 +120,7 @@ static enum AVPixelFormat nearest_format(const AVFilterFormats *list, enum AVPix
 
         if (ff_post_format_supported(format) &&
             (!want_float || flags_of(format) & AV_PIX_FMT_FLAG_FLOAT))
-            best = av_find_best_pix_fmt_of_2(best, format, source, has_alpha, NULL);
+            best = nearer(best, format, source);
     }
     return best;
 }
@@ -135,23 +141,21 @@ static bool is_delivery_codec(const AVFilterFormats *list)
 /* Of all that is on the list, whether we can write it or not. */
 static enum AVPixelFormat ideal_format(const AVFilterFormats *list, enum AVPixelFormat source)
 {
-    const bool has_alpha = flags_of(source) & AV_PIX_FMT_FLAG_ALPHA;
     enum AVPixelFormat best = AV_PIX_FMT_NONE;
 
     for (unsigned i = 0; i < list->nb_formats; i++)
-        best = av_find_best_pix_fmt_of_2(best, list->formats[i], source, has_alpha, NULL);
+        best = nearer(best, list->formats[i], source);
     return best;
 }
 
 /* scale knows no transfer and tags no matrix, so it should only have to rearrange the samples. */
 static enum AVPixelFormat format_before_scale(enum AVPixelFormat target)
 {
-    const bool has_alpha = flags_of(target) & AV_PIX_FMT_FLAG_ALPHA;
     enum AVPixelFormat best = AV_PIX_FMT_NONE;
 
     for (enum AVPixelFormat format = 0; av_pix_fmt_desc_get(format); format++) {
         if (ff_post_format_supported(format) && sws_test_format(format, 0))
-            best = av_find_best_pix_fmt_of_2(best, format, target, has_alpha, NULL);
+            best = nearer(best, format, target);
     }
     return best;
 }
@@ -217,13 +221,38 @@ static int offer_output(AVFilterLink *link, const AVFilterFormatsConfig *next,
     return offer_one(&ours->alpha_modes, next->alpha_modes, source.alpha, AVALPHA_MODE_STRAIGHT);
 }
 
+/* scale would turn floats into integers with no transfer, so suit what comes after it. */
+static const AVFilterFormatsConfig *consumer(const AVFilterLink *link, enum AVPixelFormat source)
+{
+    const AVFilterContext *next = link->dst;
+    const AVFilterFormatsConfig *after;
+
+    /* Those that take video too, such as crop and fade, have no need of linear light. */
+    while (next->nb_outputs == 1 && next->outputs[0]->incfg.formats == link->outcfg.formats &&
+           contains(link->outcfg.formats, AV_PIX_FMT_YUV420P))
+        next = next->outputs[0]->dst;
+    if (!(flags_of(source) & AV_PIX_FMT_FLAG_FLOAT) || strcmp(next->filter->name, "scale") != 0)
+        return &link->outcfg;
+    after = &next->outputs[0]->outcfg;
+    if (!has_spoken(after))
+        return &link->outcfg;
+    for (unsigned i = 0; i < after->formats->nb_formats; i++) {
+        if (flags_of(after->formats->formats[i]) & AV_PIX_FMT_FLAG_FLOAT)
+            return &link->outcfg;
+    }
+    return after;
+}
+
 int ff_post_query_output(AVFilterLink *link, enum AVPixelFormat format, int exact)
 {
+    const AVFilterFormatsConfig *target;
+
     if (link->incfg.formats)
         return 0;
     if (!has_spoken(&link->outcfg))
         return AVERROR(EAGAIN);
-    return offer_output(link, &link->outcfg, output_format(link->outcfg.formats, format, exact),
+    target = exact ? &link->outcfg : consumer(link, format);
+    return offer_output(link, target, output_format(target->formats, format, exact),
                         (Picture){ .format = AV_PIX_FMT_GBRPF32,
                                    .matrix = AVCOL_SPC_RGB,
                                    .range = AVCOL_RANGE_JPEG,
@@ -278,28 +307,6 @@ enum AVPixelFormat ff_post_stand_in_format(enum AVPixelFormat format)
             return other;
     }
     return AV_PIX_FMT_NONE;
-}
-
-/* scale would turn floats into integers with no transfer, so suit what comes after it. */
-static const AVFilterFormatsConfig *consumer(const AVFilterLink *link, enum AVPixelFormat source)
-{
-    const AVFilterContext *next = link->dst;
-    const AVFilterFormatsConfig *after;
-
-    /* Those that take video too, such as crop and fade, have no need of linear light. */
-    while (next->nb_outputs == 1 && next->outputs[0]->incfg.formats == link->outcfg.formats &&
-           contains(link->outcfg.formats, AV_PIX_FMT_YUV420P))
-        next = next->outputs[0]->dst;
-    if (!(flags_of(source) & AV_PIX_FMT_FLAG_FLOAT) || strcmp(next->filter->name, "scale") != 0)
-        return &link->outcfg;
-    after = &next->outputs[0]->outcfg;
-    if (!has_spoken(after))
-        return &link->outcfg;
-    for (unsigned i = 0; i < after->formats->nb_formats; i++) {
-        if (flags_of(after->formats->formats[i]) & AV_PIX_FMT_FLAG_FLOAT)
-            return &link->outcfg;
-    }
-    return after;
 }
 
 int ff_post_query_formats(AVFilterContext *ctx, FFPostNegotiation *n)

@@ -14,8 +14,6 @@
 FF_POST_DECLARE_PASS(core_convert, CORE_CONVERT_PARAMS);
 FF_POST_DECLARE_PASS(core_reverse_motion, CORE_REVERSE_MOTION_PARAMS);
 
-#define BACKGROUND_M 1e10f
-
 static bool is_device_depth(const FFPostSettings *s)
 {
     return s->depth_type == FF_POST_DEPTH_DEVICE || s->depth_type == FF_POST_DEPTH_REVERSED;
@@ -24,7 +22,7 @@ static bool is_device_depth(const FFPostSettings *s)
 static bool is_native_depth(const FFPostSettings *s)
 {
     return s->depth_type == FF_POST_DEPTH_PLANAR && s->depth_scale * s->depth_unit == 1 &&
-           s->depth_offset == 0 && s->sky >= BACKGROUND_M;
+           s->depth_offset == 0 && s->sky >= BACKGROUND_DEPTH;
 }
 
 static int check_camera(const FFPostSettings *s, void *log_ctx)
@@ -42,7 +40,7 @@ static int check_camera(const FFPostSettings *s, void *log_ctx)
     return problem ? AVERROR(EINVAL) : 0;
 }
 
-static void set_depth(struct core_convert *args, const FFPostSettings *s)
+static void set_depth(struct core_convert *args, const FFPostSettings *s, float pixel_aspect)
 {
     const bool inverted = is_device_depth(s) || s->depth_type == FF_POST_DEPTH_INVERSE;
     const float gain = !inverted                               ? s->depth_unit
@@ -55,13 +53,13 @@ static void set_depth(struct core_convert *args, const FFPostSettings *s)
         gain * s->depth_offset + (s->depth_type == FF_POST_DEPTH_DEVICE ? 1.0f : 0);
     args->p_inverse_map[0] = (is_device_depth(s) ? 1 / s->near - 1 / s->far : 1) / s->depth_unit;
     args->p_inverse_map[1] = (is_device_depth(s) ? 1 / s->far : 0) / s->depth_unit;
-    args->p_sky_m = fminf(s->sky * s->depth_unit, BACKGROUND_M);
+    args->p_sky_m = fminf(s->sky * s->depth_unit, BACKGROUND_DEPTH);
     args->k_depth_type = inverted ? DEPTH_INVERTED : DEPTH_AS_IS;
     if (s->depth_type == FF_POST_DEPTH_RADIAL) {
         args->k_depth_type = DEPTH_RADIAL;
         args->p_tan_half_fov[1] = tanf(s->fov * (float)M_PI / 360);
-        args->p_tan_half_fov[0] =
-            args->p_tan_half_fov[1] * (float)args->p_size[0] / (float)args->p_size[1];
+        args->p_tan_half_fov[0] = args->p_tan_half_fov[1] * pixel_aspect * (float)args->p_size[0] /
+                                  (float)args->p_size[1];
     }
 }
 
@@ -187,7 +185,7 @@ int ff_post_gbuffer_convert(FFPostGBuffer *g, FFPostGPU *gpu, const FFPostSettin
     if (*depth) {
         if ((ret = check_camera(s, gpu->ctx)) < 0)
             return ret;
-        set_depth(&args, s);
+        set_depth(&args, s, camera->pixel_aspect);
         args.k_store_depth = !is_native_depth(s);
         if (motion && (ret = set_matrix(&args, s, gpu->ctx)) < 0)
             return ret;

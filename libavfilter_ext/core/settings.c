@@ -68,6 +68,7 @@ static int parse_number(const char **text, double *value)
 static int set_matrix(FFPostSettings *s, const char *text)
 {
     static const char separators[] = " ,|\t";
+    float matrix[16];
 
     for (int i = 0; i < 16; i++) {
         double value;
@@ -75,9 +76,12 @@ static int set_matrix(FFPostSettings *s, const char *text)
         text += strspn(text, separators);
         if (parse_number(&text, &value) < 0 || fabs(value) > FLT_MAX)
             return AVERROR(EINVAL);
-        s->matrix[i] = (float)value;
+        matrix[i] = (float)value;
     }
-    return text[strspn(text, separators)] ? AVERROR(EINVAL) : 0;
+    if (text[strspn(text, separators)])
+        return AVERROR(EINVAL);
+    memcpy(s->matrix, matrix, sizeof(matrix));
+    return 0;
 }
 
 /* av_opt_set() would take expressions and SI prefixes, and log errors that name no source. */

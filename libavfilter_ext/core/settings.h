@@ -64,6 +64,8 @@ typedef struct FFPostSettings {
     float matrix[16]; ///< row by row
 } FFPostSettings;
 
+#define FF_POST_MAX_JITTER 64 ///< render pixels
+
 #define FF_POST_FLAGS         (AV_OPT_FLAG_VIDEO_PARAM | AV_OPT_FLAG_FILTERING_PARAM)
 #define FF_POST_RUNTIME_FLAGS (FF_POST_FLAGS | AV_OPT_FLAG_RUNTIME_PARAM)
 
@@ -129,8 +131,8 @@ typedef struct FFPostSettings {
     FF_POST_BOOL(base,  reset,          "forget the previous frames; as a command, once")
 
 #define FF_POST_RENDER_SETTINGS(base) \
-    FF_POST_FLOAT(base, jitter_x,       "jitter in render pixels, to the right", -64, 64), \
-    FF_POST_FLOAT(base, jitter_y,       "jitter in render pixels, downwards", -64, 64), \
+    FF_POST_FLOAT(base, jitter_x,       "jitter in render pixels, to the right", -FF_POST_MAX_JITTER, FF_POST_MAX_JITTER), \
+    FF_POST_FLOAT(base, jitter_y,       "jitter in render pixels, downwards", -FF_POST_MAX_JITTER, FF_POST_MAX_JITTER), \
     FF_POST_FLOAT(base, jitter_scale_x, "multiply horizontal jitter by this; -1 flips it (default: 1)", -FLT_MAX, FLT_MAX), \
     FF_POST_FLOAT(base, jitter_scale_y, "multiply vertical jitter by this; -1 flips it (default: 1)", -FLT_MAX, FLT_MAX), \
     FF_POST_FLOAT(base, exposure,       "the gain that brings colour to display range (default: automatic)", FLT_MIN, FLT_MAX), \

@@ -12,7 +12,7 @@
 #include "core/sky.h"
 #include "shaders/core/params.h"
 
-FF_POST_DECLARE_PASS(core_check_remember, CORE_CHECK_REMEMBER_PARAMS);
+FF_POST_DECLARE_PASS(core_remember, CORE_REMEMBER_PARAMS);
 FF_POST_DECLARE_PASS(core_sky_fit, CORE_SKY_FIT_PARAMS);
 FF_POST_DECLARE_PASS(core_sky_apply, CORE_SKY_APPLY_PARAMS);
 
@@ -29,7 +29,7 @@ int ff_post_sky_fill(FFPostSky *sky, FFPostGPU *gpu, const FFPostCamera *camera,
 
     if ((ret = ff_post_texture(gpu, &sky->surfaces[0], "rg16hf", w, h, NULL)) < 0 ||
         (ret = ff_post_buffer(gpu, &sky->fitted, NB_TERMS * sizeof(float), NULL)) < 0 ||
-        (ret = FF_POST_RUN(gpu, core_check_remember, w, h, .p_rows = { 0, h }, .in_color = color,
+        (ret = FF_POST_RUN(gpu, core_remember, w, h, .p_rows = { 0, h }, .in_color = color,
                            .in_depth = depth, .surfaces = sky->surfaces[0])) < 0)
         return ret;
 

@@ -18,16 +18,15 @@ int ff_post_reader_update(FFPostReader *r, void *log_ctx)
         return 0;
     av_log(log_ctx, AV_LOG_ERROR, "reprojection= takes 16 numbers joined with |, not '%s'\n",
            r->reprojection);
+    av_freep(&r->reprojection); /* or it would fail the next command too */
     return AVERROR(EINVAL);
 }
 
 int ff_post_reader_init(FFPostReader *r, void *log_ctx)
 {
-    const int ret = r->table_path ? ff_post_table_read(&r->table, r->table_path, log_ctx) : 0;
-
     r->last_pts = AV_NOPTS_VALUE;
     r->reset_pending = true;
-    return ret < 0 ? ret : ff_post_reader_update(r, log_ctx);
+    return ff_post_reader_update(r, log_ctx);
 }
 
 void ff_post_reader_uninit(FFPostReader *r)
@@ -50,6 +49,14 @@ static int check_role(const FFPostInput *input, void *log_ctx)
     return AVERROR(EINVAL);
 }
 
+/* Not read in init, which ffmpeg runs twice: a pipe can be read only once. */
+static int apply_table(FFPostReader *r, FFPostSettings *s, void *log_ctx)
+{
+    const int ret = r->table.rows ? 0 : ff_post_table_read(&r->table, r->table_path, log_ctx);
+
+    return ret < 0 ? ret : ff_post_table_apply(&r->table, r->camera.index, s, log_ctx);
+}
+
 /* Options win over the table, and that over the metadata, of which the first pad's wins. */
 static int resolve_settings(FFPostReader *r, const FFPostInputs *in, FFPostSettings *s,
                             void *log_ctx)
@@ -64,9 +71,10 @@ static int resolve_settings(FFPostReader *r, const FFPostInputs *in, FFPostSetti
     }
     ff_post_settings_override(s, &r->settings);
     r->camera.index = FFMAX(s->first_frame, 0) + in->nb_frames - 1;
-    if (r->table.rows && (ret = ff_post_table_apply(&r->table, r->camera.index, s, log_ctx)) < 0)
+    if (r->table_path && (ret = apply_table(r, s, log_ctx)) < 0)
         return ret;
     ff_post_settings_override(s, &r->settings);
+    r->camera.depth_scaled = !isnan(s->depth_scale);
     ff_post_settings_complete(s);
     return 0;
 }
@@ -95,9 +103,11 @@ static int crop(FFPostInputs *in, const FFPostSettings *s, void *log_ctx)
     return 0;
 }
 
-static void advance_camera(FFPostReader *r, const FFPostInputs *in, const FFPostSettings *s,
-                           const AVFilterContext *ctx)
+static int advance_camera(FFPostReader *r, const FFPostInputs *in, const FFPostSettings *s,
+                          AVFilterContext *ctx)
 {
+    const AVRational aspect = in->input[0].frame->sample_aspect_ratio;
+    const float *jitter = r->camera.jitter;
     const int64_t pts = in->input[0].frame->pts;
     const bool timed = r->last_pts != AV_NOPTS_VALUE && pts > r->last_pts;
 
@@ -105,9 +115,17 @@ static void advance_camera(FFPostReader *r, const FFPostInputs *in, const FFPost
     r->camera.frame_time =
         timed ? (float)(((double)pts - (double)r->last_pts) * av_q2d(ctx->inputs[0]->time_base))
               : 0;
+    r->camera.pixel_aspect = aspect.num > 0 && aspect.den > 0 ? (float)av_q2d(aspect) : 1;
     r->reset_pending = false;
     r->last_pts = pts;
     ff_post_camera_advance(&r->camera, s, &r->jitter, in->input[0].image.w, ctx->outputs[0]->w);
+    if (fmaxf(fabsf(jitter[0]), fabsf(jitter[1])) <= FF_POST_MAX_JITTER)
+        return 0;
+    av_log(ctx, AV_LOG_ERROR,
+           "The jitter comes to (%g, %g) pixels, and the limit is %d: lower jitter_scale_x or "
+           "jitter_scale_y\n",
+           jitter[0], jitter[1], FF_POST_MAX_JITTER);
+    return AVERROR(ERANGE);
 }
 
 static void warn_of_preset(FFPostReader *r, const FFPostSettings *s, const FFPostImage *motion,
@@ -147,9 +165,9 @@ int ff_post_reader_read(FFPostReader *r, FFPostGPU *gpu, FFPostInputs *in, FFPos
     FFPostSettings s;
     int ret;
 
-    if ((ret = resolve_settings(r, in, &s, ctx)) < 0 || (r->crops && (ret = crop(in, &s, ctx)) < 0))
+    if ((ret = resolve_settings(r, in, &s, ctx)) < 0 ||
+        (r->crops && (ret = crop(in, &s, ctx)) < 0) || (ret = advance_camera(r, in, &s, ctx)) < 0)
         return ret;
-    advance_camera(r, in, &s, ctx);
 
     sources->camera = r->camera;
     sources->color = &in->input[0].image;

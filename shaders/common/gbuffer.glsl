@@ -12,8 +12,6 @@
 #define load_depth(img, pos)  to_depth(img, load_data(img, pos).r)
 #define load_motion(img, pos) load_encoded(img, pos).rg
 
-const float BACKGROUND_DEPTH = 1e10;
-
 /* Zero, negative and NaN depth is background too, and so is the largest half. */
 float to_depth(Image img, float z)
 {

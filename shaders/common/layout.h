@@ -23,6 +23,8 @@
 
 #define NO_SLOT (-1)
 
+#define BACKGROUND_DEPTH 1e10f /* metres */
+
 /* What a store leaves in the full-size chroma of a kept pixel; real chroma is within +-0.6. */
 #define KEPT_CHROMA (-1.0)
 

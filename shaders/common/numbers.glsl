@@ -1,10 +1,21 @@
 /*
- * Bad pixels, and the limits of floating-point storage.
+ * Small arithmetic, bad pixels, and the limits of floating-point storage.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
 const float HALF_MAX = 65504.0;
+
+float max3(vec3 v)
+{
+    return max(v.x, max(v.y, v.z));
+}
+
+/* Points of the unit square that spread evenly, and follow no pattern that a picture may have. */
+vec2 scattered_point(int index)
+{
+    return fract(float(index) * vec2(0.7548777, 0.5698403));
+}
 
 /* Tests the exponent's bits, since a driver may assume that a comparison never meets NaN. */
 bvec4 is_finite(vec4 v)

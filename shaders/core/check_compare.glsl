@@ -15,14 +15,30 @@ const float MAX_ERROR = 0.25; /* so that highlights and disocclusions do not dec
 /* In log2 depth. Less than the first is no silhouette, and may be the camera's own advance. */
 const float MIN_DEPTH_ERROR = 0.05;
 const float MAX_DEPTH_ERROR = 0.3;
+const float OTHER_SURFACE = 0.15;
 
 shared float partial[COMPARE_THREADS][NB_SUMS];
+
+vec2 previous_surface(vec2 pos)
+{
+    pos = clamp(pos, vec2(0.0), p_size - 1.0);
+    return textureLod(surfaces, (pos + 0.5) / vec2(textureSize(surfaces, 0)), 0.0).xy;
+}
+
+/* Against the range of log2 depth around a probe. Only depth below 1 can be a device's. */
+float farther_before(vec2 range, vec2 pos)
+{
+    float before = previous_surface(pos).y;
+
+    if (max(range.y, before) > 0.0 || pos != clamp(pos, vec2(0.0), p_size - 1.0))
+        return 0.0;
+    return float(before > range.y + OTHER_SURFACE) - float(before < range.x - OTHER_SURFACE);
+}
 
 /* In brightness, relative so that exposure does not matter, and in depth. */
 vec2 errors(vec2 surface, vec2 pos)
 {
-    pos = clamp(pos, vec2(0.0), p_size - 1.0);
-    vec2 previous = textureLod(surfaces, (pos + 0.5) / vec2(textureSize(surfaces, 0)), 0.0).xy;
+    vec2 previous = previous_surface(pos);
     vec2 error = abs(previous - surface) / vec2(previous.x + surface.x + 1e-6, 1.0);
     return clamp(error, vec2(0.0, MIN_DEPTH_ERROR), vec2(MAX_ERROR, MAX_DEPTH_ERROR));
 }
@@ -31,8 +47,10 @@ void main()
 {
     int thread = int(gl_LocalInvocationIndex);
     vec4 warp = warps[gl_WorkGroupID.y];
-    float sum[NB_SUMS] = float[](0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0);
+    float sum[NB_SUMS];
 
+    for (int n = 0; n < NB_SUMS; n++)
+        sum[n] = 0.0;
     for (int i = thread; i < p_nb_probes; i += COMPARE_THREADS) {
         vec4 place = probes[PROBE_SIZE * i + PROBE_PLACE];
         vec2 surface = probes[PROBE_SIZE * i + PROBE_SURFACE].xy;
@@ -46,6 +64,7 @@ void main()
         vec2 error = errors(surface, pos);
         vec2 gain = errors(surface, declared_pos) - error;
         float lead = errors(surface, place.xy + p_jitter_change).x - error.x;
+        float farther = farther_before(probes[PROBE_SIZE * i + PROBE_SURFACE].zw, pos);
         sum[SUM_POINTS] += 1.0;
         sum[SUM_ERROR] += error.x;
         sum[SUM_STILL_ERROR] += error.x + lead;
@@ -55,6 +74,8 @@ void main()
         sum[SUM_SQUARED_DEPTH_GAIN] += gain.y * gain.y;
         sum[SUM_LEAD] += lead;
         sum[SUM_SQUARED_LEAD] += lead * lead;
+        sum[SUM_FARTHER] += farther;
+        sum[SUM_SQUARED_FARTHER] += farther * farther;
     }
 
     partial[thread] = sum;

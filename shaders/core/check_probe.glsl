@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
-#include "core/check_surface.glsl"
+#include "core/surface.glsl"
 #include "core/params.h"
 
 void main()
@@ -14,7 +14,7 @@ void main()
         return;
 
     int index = cell.y * p_grid.x + cell.x;
-    vec2 scatter = fract(float(index + p_seed) * vec2(0.7548777, 0.5698403));
+    vec2 scatter = scattered_point(index + p_seed);
     vec2 top = vec2(0, p_rows.x);
     vec2 place =
         top + (vec2(cell) + scatter) * vec2(in_color_size.x - 1, p_rows.y - 1) / vec2(p_grid);

@@ -124,11 +124,11 @@
     X(INPUT, Image, in_stored_motion) \
     X(BUFFER, vec4, probes)
 
-#define CORE_CHECK_REMEMBER_GROUP 8, 32
-#define CORE_CHECK_REMEMBER_PARAMS(X) \
-    X(VALUE, ivec2, p_rows)           \
-    X(INPUT, Image, in_color)         \
-    X(INPUT, Image, in_depth)         \
+#define CORE_REMEMBER_GROUP 8, 32
+#define CORE_REMEMBER_PARAMS(X) \
+    X(VALUE, ivec2, p_rows)     \
+    X(INPUT, Image, in_color)   \
+    X(INPUT, Image, in_depth)   \
     X(WRITE, image2D, surfaces)
 
 /*
@@ -144,7 +144,9 @@
 #define SUM_SQUARED_DEPTH_GAIN 6
 #define SUM_LEAD               7 /* like the gain, but over no motion */
 #define SUM_SQUARED_LEAD       8
-#define NB_SUMS                9
+#define SUM_FARTHER            9 /* 1 where the warp meets something farther, -1 where nearer */
+#define SUM_SQUARED_FARTHER    10
+#define NB_SUMS                11
 #define COMPARE_THREADS        64
 
 #define CORE_CHECK_COMPARE_GROUP COMPARE_THREADS, 1

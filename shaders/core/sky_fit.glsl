@@ -38,7 +38,7 @@ shared float weights[NB_TERMS];
 
 ivec2 probe_position(int index)
 {
-    return ivec2(fract(0.5 + float(index) * vec2(0.7548777, 0.5698403)) * vec2(p_size - 1) + 0.5);
+    return ivec2(fract(0.5 + scattered_point(index)) * vec2(p_size - 1) + 0.5);
 }
 
 /* Every other probe gives the horizontal part of its vector, and the rest the vertical. */

@@ -4,6 +4,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
+#include "common/numbers.glsl"
 #include "fsr2/params.h"
 
 const float MIN_WITNESSES = float(METER_THREADS) / 8.0;
@@ -13,7 +14,7 @@ const float FIRST_SHARE = 0.3; /* one frame alone predicts poorly */
 /* One probe in each cell of a grid, at a place that no pattern in the picture follows. */
 ivec2 probe_position(ivec2 size)
 {
-    vec2 scatter = fract(float(gl_LocalInvocationIndex) * vec2(0.7548777, 0.5698403));
+    vec2 scatter = scattered_point(int(gl_LocalInvocationIndex));
     vec2 uv = (vec2(gl_LocalInvocationID.xy) + scatter) / vec2(gl_WorkGroupSize.xy);
     return ivec2(uv * vec2(size));
 }

@@ -53,11 +53,6 @@ float brightness(vec4 c, bool has_alpha)
     return has_alpha ? sum + 2.0 * WORKING_WHITE * c.a : sum;
 }
 
-float max3(vec3 v)
-{
-    return max(v.x, max(v.y, v.z));
-}
-
 uvec2 pack_half4(vec4 v)
 {
     return uvec2(packHalf2x16(v.xy), packHalf2x16(v.zw));

@@ -52,7 +52,7 @@ void fill_tile(ivec2 origin)
         if (has_pixel(i))
             tile[at.y][at.x & 1][at.x >> 1] = vec4(pixels[i].light, pixels[i].depth);
         if (i < TILE_ROWS && pixels[i].depth != NO_SURFACE)
-            widest = max(widest, max_channel(pixels[i].distance_mm) / pixel_mm(pixels[i].depth));
+            widest = max(widest, max3(pixels[i].distance_mm) / pixel_mm(pixels[i].depth));
     }
     atomicMax(group_widest_radius, floatBitsToUint(widest));
 }

@@ -7,11 +7,6 @@
 #include "common/gbuffer.glsl"
 #include "sss/geometry.glsl"
 
-float max_channel(vec3 v)
-{
-    return max(v.r, max(v.g, v.b));
-}
-
 float load_mask(ivec2 pos)
 {
     return in_mask.present ? clamp(load_encoded(in_mask, pos).r, 0.0, 1.0) : 1.0;
@@ -29,7 +24,7 @@ vec3 load_distance(ivec2 pos)
 float load_skin_depth(ivec2 pos)
 {
     float metres = load_depth(in_depth, pos);
-    bool shown = load_mask(pos) > 0.0, scatters = max_channel(load_distance(pos)) > 0.0;
+    bool shown = load_mask(pos) > 0.0, scatters = max3(load_distance(pos)) > 0.0;
 
     return mix(NO_SURFACE, to_depth_px(metres), metres < BACKGROUND_DEPTH && shown && scatters);
 }

@@ -50,7 +50,7 @@ vec4 load_material(ivec2 pos, float depth, float other_depth)
 /* How much of a level counts. It fades in, so that no seam shows where a level is dropped. */
 float level_fade(vec3 share, float tolerance)
 {
-    return smoothstep(tolerance, 2.0 * tolerance, max_channel(share));
+    return smoothstep(tolerance, 2.0 * tolerance, max3(share));
 }
 
 /* Exact, which exp2() need not be. */
@@ -172,7 +172,7 @@ vec3 sum_levels(ivec2 pos, int layer, vec2 depths)
     vec4 material = present ? load_material(pos, depth, depths.y) : vec4(0.0);
     vec3 falloff = to_falloff(material.rgb, pixel_mm(depth));
     float tolerance = WORST_TOLERANCE * pow(BEST_TOLERANCE / WORST_TOLERANCE, material.a);
-    float radius_px = max_channel(1.0 / falloff);
+    float radius_px = max3(1.0 / falloff);
     int top_level = min(p_top_level, levels_needed(widest_radius[p_parity]));
     int last_level = present ? min(last_level_reached(radius_px, tolerance), top_level) : 0;
 

@@ -51,7 +51,7 @@ Pixel load_pixel(ivec2 pos)
     vec4 color = load_color(in_color, pos);
     vec3 light = in_specular.present ? color.rgb - load_color(in_specular, pos).rgb : color.rgb;
     vec3 reflectance = load_reflectance(pos, color.a);
-    bool skin = all(bvec2(depth != NO_SURFACE, max_channel(reflectance) > 0.0));
+    bool skin = all(bvec2(depth != NO_SURFACE, max3(reflectance) > 0.0));
 
     if (in_albedo.present) {
         /* A black channel borrows the others' light, or a freckle would cast a shadow. */

@@ -361,6 +361,19 @@ TEST(an_option_wins_over_metadata)
     CHECK_LE(agreement(run(r, "motion_y_up=0:check=0"), native), WRONG_DB);
 }
 
+/* With pixels twice as wide as high, a square frame of 90 degrees spans 4 by 2 at a depth of 1. */
+TEST(radial_depth_follows_the_pixel_aspect)
+{
+    Clip *color = clip_still(picture_gray(8, 8, 0.5F), AV_PIX_FMT_GBRPF32, 1);
+    Clip *depth = clip_still(picture_gray(8, 8, 3), AV_PIX_FMT_GRAYF32, 1);
+    const double corner = 3 / sqrt(1 + 1.75 * 1.75 + 0.875 * 0.875);
+
+    clip_frame(color, 0)->sample_aspect_ratio = (AVRational){ 2, 1 };
+    const GraphResult r = RUN("fsr2_vulkan=inputs=depth:depth_type=radial:fov=90:debug=depth",
+                              .in = { color, depth });
+    CHECK_NEAR(*picture_at(clip_picture(r.out[0], 0), 0, 0), 1 / (1 + corner), 1e-5);
+}
+
 TEST(what_is_missing_is_named)
 {
     const Render r = render_scene("frames=1");
@@ -373,6 +386,7 @@ TEST(what_is_missing_is_named)
     REFUSED("near= and far=", "convention=godot");
     REFUSED("less than far", "depth_type=reversed:near=1000:far=0.1");
     REFUSED("16 numbers", "reprojection=1|0|0|0");
+    REFUSED("lower jitter_scale_x", "jitter=halton:jitter_scale_y=1e30");
     REFUSED("must fit", "render_w=97");
     frame_set_number(clip_frame(depth, 0), "ffpost.m00", 1);
     REFUSED("incomplete", "check=1");

@@ -112,6 +112,33 @@ TEST(undeclared_storage_gets_the_right_advice)
     CHECK_REFUSED("set jitter=none;", RENDER_FILTER, INPUTS(r));
 }
 
+static void reversed(float *v, int x, int y, int n)
+{
+    v[0] = v[0] < 1e9F ? (float)RENDER_NEAR / v[0] : 0;
+}
+
+static void miniature(float *v, int x, int y, int n)
+{
+    v[0] = v[0] < 1e9F ? v[0] / 1000 : 0;
+}
+
+TEST(undeclared_reversed_depth)
+{
+    static const char *const scenes[] = { "", "camera_speed=3", "view=pan:seed=1" };
+
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(scenes); i++) {
+        const Render native = render_scene(scenes[i]);
+        Render r = native;
+
+        test_context("%s", scenes[i]);
+        r.depth = render_store(native.depth, reversed, AV_PIX_FMT_GRAYF32);
+        CHECK_REFUSED("set depth_type=reversed", RENDER_FILTER, INPUTS(r));
+        RUN(RENDER_FILTER ":depth_type=inverse", INPUTS(r));
+        r.depth = render_store(native.depth, miniature, AV_PIX_FMT_GRAYF32);
+        RUN(RENDER_FILTER, INPUTS(r));
+    }
+}
+
 TEST(swapped_pads)
 {
     const Render r = render_scene("");

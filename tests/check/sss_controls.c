@@ -384,6 +384,7 @@ TEST(warns_of_integer_depth_without_a_scale)
 
     CHECK(strstr(RUN(FILTER, .in = { checker_clip(1), depth }).log, "depth_scale="));
     CHECK(!strstr(RUN(FILTER ":depth_scale=4", .in = { checker_clip(1), depth }).log, "scale="));
+    CHECK(!strstr(RUN(FILTER ":depth_scale=1", .in = { checker_clip(1), depth }).log, "scale="));
 }
 
 TEST(black_in_a_video_is_exactly_zero)

@@ -53,6 +53,8 @@ test_scale_after_a_filter_gets_display_colour() {
     ffmpeg -i in.exr -vf $copy -s 32x32 -c:v mpeg4 out.mkv
     expect_equal "$(probe out.mkv pix_fmt,color_space,color_transfer)" 'yuv420p bt709 bt709'
     [[ $(first_byte out.mkv) == 12[234] ]] || fail "luma is $(first_byte out.mkv)"
+    ffmpeg -lavfi testscene_vulkan=size=64x36:frames=1,scale=32:18 -c:v mpeg4 scene.mkv
+    expect_equal "$(probe scene.mkv color_transfer)" bt709
     ffmpeg -i in.exr -vf $copy,crop=48:48,hflip -s 32x32 -c:v mpeg4 out.mkv
     [[ $(first_byte out.mkv) == 12[234] ]] || fail "luma is $(first_byte out.mkv) after crop"
     ffmpeg -i in.exr -vf $copy,scale=32:32 -update 1 out.png

@@ -47,6 +47,21 @@ test_an_option_wins_over_the_table_and_that_over_metadata() {
     expect_equal "$(result "$table")" "$expected"
 }
 
+test_a_table_may_come_from_a_pipe() {
+    expect_equal "$(ffmpeg -v error -lavfi "$scene:params=/dev/fd/3" -f md5 - 3< <(printf %b "$clean"))" \
+        "$(result "$clean")"
+}
+
+test_a_bad_command_leaves_no_trace() {
+    local expected commands="0.03 fsr2_vulkan reprojection 1|2|3; 0.06 fsr2_vulkan sharpness 1"
+    scene=${scene/"[C]"/",sendcmd=f=commands.txt[C]"}
+    echo "${commands#*;}" >commands.txt
+    expected=$(result "$clean")
+    echo "$commands" >commands.txt
+    expect_equal "$(result "$clean" 2>errors.txt)" "$expected"
+    expect_equal "$(grep -c 'takes 16 numbers\|repeated' errors.txt)" 1
+}
+
 test_faults_name_their_line() {
     table_refused "line 2: unknown column 'jiter_y'" 'Shot 12\nframe,jitter_x,jiter_y\n1,0,0\n'
     table_refused "line 3: '0.2x' is not a number" "${clean/-0.25/0.2x}"

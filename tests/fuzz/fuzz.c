@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <libavutil/opt.h>
+#include <libavutil/error.h>
+#include <libavutil/log.h>
 
 #include "tests/common/case.h"
 #include "tests/common/log.h"
@@ -26,23 +27,6 @@ int fuzz_check_result(int ret)
 
     CHECK((ret < 0) == !!*errors, "%s: %s", av_err2str(ret), errors);
     return ret >= 0;
-}
-
-static void release_graph(void *object)
-{
-    AVFilterGraph *graph = object;
-    avfilter_graph_free(&graph);
-}
-
-const AVFilterContext *fuzz_filter(const char *name, const char *option, const char *value)
-{
-    AVFilterGraph *graph = test_defer(release_graph, avfilter_graph_alloc());
-    AVFilterContext *filter;
-
-    graph->thread_type = 0;
-    CHECK((filter = avfilter_graph_alloc_filter(graph, avfilter_get_by_name(name), NULL)));
-    CHECK_AV(av_opt_set(filter, option, value, AV_OPT_SEARCH_CHILDREN));
-    return fuzz_check_result(avfilter_init_dict(filter, NULL)) ? filter : NULL;
 }
 
 static void run_input(void *opaque)

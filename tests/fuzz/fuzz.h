@@ -9,8 +9,6 @@
 
 #include <stddef.h>
 
-#include <libavfilter/avfilter.h>
-
 /** Defined by the target. The text has a NUL after its last byte, and may be changed. */
 void fuzz(char *text, size_t size);
 
@@ -19,8 +17,5 @@ void fuzz(char *text, size_t size);
 
 /** An error must come with a message, and success with none. @return whether it succeeded */
 int fuzz_check_result(int ret);
-
-/** A filter that has been initialised with one option, or NULL if it refused. */
-const AVFilterContext *fuzz_filter(const char *name, const char *option, const char *value);
 
 #endif /* TESTS_FUZZ_FUZZ_H */

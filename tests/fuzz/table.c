@@ -6,13 +6,19 @@
 
 #include <stdio.h>
 
+#include <libavutil/mem.h>
+
 #include "fuzz.h"
+#include "libavfilter_ext/core/params_file.h"
 #include "tests/common/case.h"
 
 void fuzz(char *text, size_t size)
 {
     FILE *file = fopen(FUZZ_FILE, "wb");
+    FFPostTable table = { 0 };
 
     CHECK(file && fwrite(text, 1, size, file) == size && !fclose(file));
-    fuzz_filter("fsr2_vulkan", "params", FUZZ_FILE);
+    const int ret = ff_post_table_read(&table, FUZZ_FILE, NULL);
+    av_free(table.rows);
+    CHECK(!fuzz_check_result(ret) || table.nb_rows > 0);
 }

@@ -99,6 +99,8 @@ run_install() {
         ln -sf "$(link_target "$pair")" "$(link_path "$pair")"
         note "Installed $(link_path "$pair")"
     done
+    [ -d /usr/share/vulkan/icd.d ] || [ -d /etc/vulkan/icd.d ] ||
+        note "The system has no Vulkan driver: install that of your GPU, or mesa-vulkan-drivers."
 }
 
 run_uninstall() {

@@ -1,11 +1,11 @@
 /*
- * Keeps a frame's smoothed brightness and log2 depth in surfaces, for check_compare.glsl.
- * p_rows has the first row that the check looks at, and their number.
+ * Keeps a frame's smoothed brightness and log2 depth in surfaces, for check_compare.glsl and
+ * sky_fit.glsl. p_rows has the first row to keep, and their number.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
-#include "core/check_surface.glsl"
+#include "core/surface.glsl"
 
 void main()
 {

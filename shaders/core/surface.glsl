@@ -1,5 +1,5 @@
 /*
- * What the check of the conventions compares from frame to frame.
+ * What the check of the conventions and the fit of the sky compare from frame to frame.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
