@@ -14,6 +14,10 @@ TARGET_OBJS := $(patsubst %.c,build/fuzz/%.o,$(wildcard tests/fuzz/*.c))
 instrumented = $(foreach o,$(call objects,$(1)), \
                    $(or $(filter $(o:build/obj/%=build/fuzz/%),$(FUZZED_OBJS)),$(o)))
 
+# Two targets call a parser directly, since a filter would need a GPU first.
+build/fuzz/tests/%.o:    TEST_CFLAGS += -Ilibavfilter_ext
+build/lint/tests/fuzz/%: TEST_CFLAGS += -Ilibavfilter_ext
+
 $(FUZZED_OBJS): FUZZ_CPPFLAGS = $(EXT_CPPFLAGS)
 $(TARGET_OBJS): FUZZ_CPPFLAGS = $(TEST_CFLAGS)
 $(FUZZED_OBJS) $(TARGET_OBJS): build/fuzz/%.o: %.c

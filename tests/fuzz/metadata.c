@@ -1,12 +1,11 @@
 /*
- * Fuzzes the settings in frame metadata: a line of KEY=VALUE for each. A filter would need a GPU
- * before it read any, so this calls the parser itself.
+ * Fuzzes the settings in frame metadata: a line of KEY=VALUE for each.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
 #include "fuzz.h"
-#include "libavfilter_ext/core/settings.h"
+#include "core/settings.h"
 #include "tests/common/case.h"
 
 void fuzz(char *text, size_t size)

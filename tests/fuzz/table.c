@@ -9,7 +9,7 @@
 #include <libavutil/mem.h>
 
 #include "fuzz.h"
-#include "libavfilter_ext/core/params_file.h"
+#include "core/params_file.h"
 #include "tests/common/case.h"
 
 void fuzz(char *text, size_t size)
