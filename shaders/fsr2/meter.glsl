@@ -27,6 +27,9 @@ const float SURPRISE_FLOOR = 0.06;
 const int SURPRISE_DEPTH = 32;
 const float BLANK_NOISE = 1e-4;
 
+/* Scattered reads are slow, and one row of probes in this many tells a cut well enough. */
+const uint CUT_ROW_STEP = 4u;
+
 shared uint brightest[NB_TEAMS]; /* the bits of a positive float */
 shared uint nb_lit, nb_surprised, nb_witnesses;
 shared int log_sum, log_peak;
@@ -46,9 +49,9 @@ void compare_with_history(ivec2 pos, vec4 color)
         miss * miss > SURPRISE_NOISE * before.noise + SURPRISE_FLOOR * SURPRISE_FLOOR ||
         abs(depth_change) > SURPRISE_DEPTH;
     if (surprised)
-        atomicAdd(nb_surprised, 1u);
+        atomicAdd(nb_surprised, CUT_ROW_STEP);
     if (surprised || before.noise > BLANK_NOISE)
-        atomicAdd(nb_witnesses, 1u);
+        atomicAdd(nb_witnesses, CUT_ROW_STEP);
 }
 
 void add_team(uint team)
@@ -121,7 +124,7 @@ void main()
     }
     barrier();
 
-    if (k_find_cuts && !p_reset)
+    if (k_find_cuts && !p_reset && gl_LocalInvocationID.y % CUT_ROW_STEP == CUT_ROW_STEP / 2u)
         compare_with_history(pos, color);
     /* Each row of probes joins the teams at another place, which spreads a team over the picture.
      */
