@@ -107,8 +107,8 @@ start_slurm() {
     printf '%s\n' ClusterName=test "SlurmctldHost=$(hostname -s)(127.0.0.1)" \
         CommunicationParameters=NoInAddrAny,NoCtldInAddrAny "SlurmctldPort=$port" \
         "SlurmdPort=$((port + 1))" AuthType=auth/none CredType=cred/none "SlurmUser=$user" \
-        "SlurmdUser=$user" "StateSaveLocation=$state" "SlurmdSpoolDir=$state" \
-        "SlurmctldPidFile=$state/ctld.pid" "SlurmdPidFile=$state/d.pid" \
+        "SlurmdUser=$user" "StateSaveLocation=\"$state\"" "SlurmdSpoolDir=\"$state\"" \
+        "SlurmctldPidFile=\"$state/ctld.pid\"" "SlurmdPidFile=\"$state/d.pid\"" \
         ProctrackType=proctrack/linuxproc TaskPlugin=task/none MpiDefault=none \
         SchedulerParameters=batch_sched_delay=0,sched_interval=1 ReturnToService=2 \
         "NodeName=$(hostname -s) NodeAddr=127.0.0.1" 'PartitionName=all Nodes=ALL Default=YES' \
