@@ -90,6 +90,8 @@ static int borrow(FFPostGPU *gpu, FFPostFrame *f, const AVFrame *frame, VkImageU
 
     vkfc->lock_frame(frames, vkf);
     f->borrowed = frame;
+    f->next_borrowed = gpu->borrowed;
+    gpu->borrowed = f;
 
     for (int i = 0; i < nb_planes; i++) {
         const int n = image_index(vkf, i);
@@ -139,19 +141,16 @@ static void retire(FFPostGPU *gpu, FFPostFrame *f, bool signalled)
  * pl_vulkan_hold_ex() would take a submission for each plane, on the graphics queue, and there
  * wait for our passes at no pipeline stage, which orders nothing.
  */
-int ff_post_frame_unmap(FFPostGPU *gpu, FFPostFrame *const *frames, int nb_frames)
+int ff_post_frame_unmap_all(FFPostGPU *gpu)
 {
     VkSemaphoreSubmitInfo waits[FF_POST_MAX_FRAMES * FF_POST_MAX_PLANES];
     VkSemaphoreSubmitInfo signals[FF_ARRAY_ELEMS(waits)];
     VkResult result = VK_SUCCESS;
     int count = 0;
 
-    for (int i = 0; i < nb_frames; i++) {
-        const AVVkFrame *vkf;
+    for (const FFPostFrame *f = gpu->borrowed; f; f = f->next_borrowed) {
+        const AVVkFrame *vkf = (const AVVkFrame *)f->borrowed->data[0];
 
-        if (!frames[i]->borrowed)
-            continue;
-        vkf = (const AVVkFrame *)frames[i]->borrowed->data[0];
         for (int n = 0; vkf->img[n]; n++, count++) {
             waits[count] = signals[count] = (VkSemaphoreSubmitInfo){
                 .sType = VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO,
@@ -164,10 +163,8 @@ int ff_post_frame_unmap(FFPostGPU *gpu, FFPostFrame *const *frames, int nb_frame
     }
     if (count)
         result = ff_post_device_signal(gpu->device, waits, signals, count);
-    for (int i = 0; i < nb_frames; i++) {
-        if (frames[i]->borrowed)
-            retire(gpu, frames[i], result == VK_SUCCESS);
-    }
+    for (; gpu->borrowed; gpu->borrowed = gpu->borrowed->next_borrowed)
+        retire(gpu, gpu->borrowed, result == VK_SUCCESS);
     return ff_post_device_check(gpu->ctx, "hand back a Vulkan frame", result);
 }
 

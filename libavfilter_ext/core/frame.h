@@ -13,7 +13,7 @@
 /** Two sets of textures let the transfer of one frame overlap the passes on another. */
 #define FF_POST_TRANSFER_SLOTS 2
 
-#define FF_POST_MAX_FRAMES 9 ///< in one call of ff_post_frame_unmap()
+#define FF_POST_MAX_FRAMES 10 ///< that one filter has mapped at once
 
 /** How many Vulkan frames the host may run ahead of the GPU. */
 #define FF_POST_MAX_BORROWED 8
@@ -23,6 +23,7 @@ typedef struct FFPostFrame {
     FFPostImage image; ///< planes and size, while mapped; the layout is the caller's to fill
 
     const AVFrame *borrowed;
+    struct FFPostFrame *next_borrowed;
     pl_tex in_flight[FF_POST_MAX_BORROWED]; ///< a plane of each of the last frames handed back
     int oldest;
     struct FFPostSlot {
@@ -48,7 +49,7 @@ void ff_post_frame_swap(enum AVPixelFormat format, uint8_t *data, size_t size);
 
 /**
  * Give f->image textures with the pixels of src. A Vulkan frame stays locked, and must stay
- * alive, until ff_post_frame_unmap(); so map a frame only once at a time.
+ * alive, until ff_post_frame_unmap_all(); so map a frame only once at a time.
  */
 int ff_post_frame_map_input(FFPostGPU *gpu, FFPostFrame *f, const AVFrame *src);
 
@@ -56,10 +57,10 @@ int ff_post_frame_map_input(FFPostGPU *gpu, FFPostFrame *f, const AVFrame *src);
 int ff_post_frame_map_output(FFPostGPU *gpu, FFPostFrame *f, const AVFrame *dst);
 
 /**
- * Hand back those of some frames that are borrowed, in one submission. It is safe in any state,
- * and needed on error paths too.
+ * Hand back every Vulkan frame that the filter has mapped, in one submission. It is safe in any
+ * state, and needed on error paths too.
  */
-int ff_post_frame_unmap(FFPostGPU *gpu, FFPostFrame *const *frames, int nb_frames);
+int ff_post_frame_unmap_all(FFPostGPU *gpu);
 
 void ff_post_frame_uninit(FFPostGPU *gpu, FFPostFrame *f);
 

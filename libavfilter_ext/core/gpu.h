@@ -28,7 +28,8 @@ typedef struct FFPostGPU {
     AVFilterContext *ctx;
     FFPostDevice *device;
     pl_gpu pl;
-    FFPostStats *stats; ///< NULL unless asked for
+    FFPostStats *stats;           ///< NULL unless asked for
+    struct FFPostFrame *borrowed; ///< the first of the Vulkan frames that are mapped
 
     struct FFPostResource *resources;
     int nb_resources;

@@ -212,12 +212,8 @@ int ff_post_inputs_map(FFPostInputs *in, FFPostGPU *gpu)
 
 int ff_post_inputs_release(FFPostInputs *in, FFPostGPU *gpu)
 {
-    FFPostFrame *frames[FF_POST_MAX_FRAMES];
-    int ret;
+    const int ret = ff_post_frame_unmap_all(gpu);
 
-    for (int i = 0; i < in->nb_inputs; i++)
-        frames[i] = &in->input[i].textures;
-    ret = ff_post_frame_unmap(gpu, frames, in->nb_inputs);
     for (int i = 0; i < in->nb_inputs; i++)
         av_frame_free(&in->input[i].frame);
     return ret;

@@ -9,7 +9,7 @@
 
 #include "core/frame.h"
 
-#define FF_POST_MAX_PADS (FF_POST_MAX_FRAMES - 1) ///< besides colour
+#define FF_POST_MAX_PADS (FF_POST_MAX_FRAMES - 2) ///< besides colour and the output
 
 typedef enum FFPostPadType {
     FF_POST_PAD_COLOR,  ///< for load_color()
@@ -30,7 +30,7 @@ typedef struct FFPostInput {
     const FFPostPad *pad;
     int w, h;          ///< as last configured; the filter before may already have changed the link
     AVFrame *frame;    ///< from ff_post_inputs_consume() to ff_post_inputs_release()
-    FFPostImage image; ///< from ff_post_inputs_map() to ff_post_inputs_release()
+    FFPostImage image; ///< from ff_post_inputs_map() until it is unmapped
     FFPostFrame textures;
 } FFPostInput;
 

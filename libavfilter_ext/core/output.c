@@ -239,7 +239,7 @@ int ff_post_output_end(FFPostOutput *o, AVFrame *frame, const FFPostImage *kept,
         status = subsample(o, kept);
     if (status >= 0 && o->pool)
         status = download(o, frame);
-    ret = ff_post_frame_unmap(o->gpu, &(FFPostFrame *){ &o->frame }, 1);
+    ret = ff_post_frame_unmap_all(o->gpu);
     if (status >= 0)
         status = ret < 0 ? ret : av_fifo_write(o->queue, &frame, 1);
     if (status < 0)

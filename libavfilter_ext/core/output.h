@@ -69,7 +69,8 @@ int ff_post_output_alloc(FFPostOutput *o, AVFrame **frame);
 int ff_post_output_begin(FFPostOutput *o, const AVFrame *frame, bool numbers);
 
 /**
- * Queue frame, whose every pixel has been stored, or free it if status is an error.
+ * Queue frame, whose every pixel has been stored, or free it if status is an error. The images
+ * of the inputs end here too.
  *
  * @param kept   the image given to keep_pixel(), or NULL
  * @param status the result of the passes
