@@ -270,20 +270,32 @@ static bool keeps_alpha(AVFilterLink *link)
     return false;
 }
 
+/* The link keeps its size, as after a buffer source: the next filter learns from the frames. */
+static int follow_resize(AVFilterContext *ctx)
+{
+    FFPostFilter *s = ctx->priv;
+    AVFilterLink *outlink = ctx->outputs[0];
+    const int w = outlink->w, h = outlink->h;
+    int ret;
+
+    if (s->ops->reconstructs)
+        return ff_post_inputs_config(&s->inputs, ctx, w, h);
+    s->reader.reset_pending = true;
+    ret = config_output(outlink);
+    outlink->w = w;
+    outlink->h = h;
+    return ret;
+}
+
 static int filter_inputs(AVFilterContext *ctx, bool resized)
 {
     FFPostFilter *s = ctx->priv;
     AVFilterLink *outlink = ctx->outputs[0];
     FFPostSources in = { 0 };
-    int ret = 0;
+    int ret;
 
-    if (resized && s->ops->reconstructs) {
-        ret = ff_post_inputs_config(&s->inputs, ctx, outlink->w, outlink->h);
-    } else if (resized) {
-        s->reader.reset_pending = true;
-        ret = config_output(outlink);
-    }
-    if (ret < 0 || (ret = ff_post_inputs_map(&s->inputs, s->gpu)) < 0 ||
+    if ((resized && (ret = follow_resize(ctx)) < 0) ||
+        (ret = ff_post_inputs_map(&s->inputs, s->gpu)) < 0 ||
         (ret = ff_post_reader_read(&s->reader, s->gpu, &s->inputs, &in)) < 0 ||
         (ret = queue_properties(ctx, s->inputs.input[0].frame)) < 0)
         return ret;

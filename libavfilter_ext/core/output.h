@@ -40,7 +40,7 @@ typedef struct FFPostOutput {
 
     FFPostGPU *gpu;
     AVFilterLink *link;
-    int w, h; ///< the next filter may set those of the link back, to suit a frame still in flight
+    int w, h; ///< of the frames; the link's are the next filter's to change in mid-stream
     FFPostFrame frame;
     pl_tex full_chroma;
     FFPostPacking packing;

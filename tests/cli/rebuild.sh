@@ -77,7 +77,8 @@ test_each_frame_keeps_its_size_in_a_kept_graph() {
     render 0 3 48x28
     render 3 5 40x24
     local chain smaa=smaa_vulkan=format=gbrp:async_depth=8
-    for chain in $smaa,scale=iw:ih:eval=frame $smaa,$smaa scale=iw:ih:eval=frame,$smaa; do
+    local scale=scale=iw:ih:eval=frame
+    for chain in $smaa,$scale ${smaa/=8/=1},$scale $smaa,$smaa $scale,$smaa; do
         ffmpeg -v info -reinit_filter 0 -i color_%d.exr -vf "$chain,showinfo" -f null - 2>log.txt
         expect_equal "$(sed -n 's/.* n: .* s:\([0-9x]*\) .*/\1/p' log.txt | uniq -c | xargs)" '3 48x28 5 40x24'
     done
