@@ -25,7 +25,7 @@ int main(int argc, char **argv)
     AVBPrint source;
     size_t push_size;
 
-    variant.have_float16 = argc > 1;
+    variant.have_float16 = variant.have_matrices = argc > 1;
     for (int i = 0; i < shader->nb_params; i++) {
         const FFPostKind kind = shader->params[i].kind;
 

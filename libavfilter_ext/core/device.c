@@ -159,13 +159,50 @@ static struct pl_vulkan_queue find_queue(const AVVulkanDeviceContext *vk, VkQueu
     return (struct pl_vulkan_queue){ 0 };
 }
 
-static bool has_float16(const AVVulkanDeviceContext *vk)
+static const void *find_features(const AVVulkanDeviceContext *vk, VkStructureType type)
 {
-    for (const VkBaseInStructure *s = vk->device_features.pNext; s; s = s->pNext) {
-        if (s->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)
-            return ((const VkPhysicalDeviceVulkan12Features *)s)->shaderFloat16;
+    const VkBaseInStructure *s = vk->device_features.pNext;
+
+    while (s && s->sType != type)
+        s = s->pNext;
+    return s;
+}
+
+static bool has_square_matrices(const AVVulkanDeviceContext *vk)
+{
+    const PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR list =
+        (PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR)vk->get_proc_addr(
+            vk->inst, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR");
+    VkCooperativeMatrixPropertiesKHR kinds[64];
+    uint32_t count = FF_ARRAY_ELEMS(kinds);
+
+    for (uint32_t i = 0; i < count; i++)
+        kinds[i] = (VkCooperativeMatrixPropertiesKHR){
+            .sType = VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR,
+        };
+    if (list(vk->phys_dev, &count, kinds) < 0)
+        return false;
+
+    for (const VkCooperativeMatrixPropertiesKHR *k = kinds; k < kinds + count; k++) {
+        if (k->AType == VK_COMPONENT_TYPE_FLOAT16_KHR && k->BType == k->AType &&
+            k->CType == k->AType && k->ResultType == k->AType &&
+            k->scope == VK_SCOPE_SUBGROUP_KHR && k->MSize == 16 && k->NSize == k->MSize &&
+            k->KSize == k->MSize)
+            return true;
     }
     return false;
+}
+
+static void find_optional_features(FFPostDevice *dev, const AVVulkanDeviceContext *vk)
+{
+    const VkPhysicalDeviceVulkan12Features *features =
+        find_features(vk, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    const VkPhysicalDeviceCooperativeMatrixFeaturesKHR *matrices =
+        find_features(vk, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR);
+
+    dev->have_float16 = features && features->shaderFloat16;
+    dev->have_matrices = dev->have_float16 && features->vulkanMemoryModel && matrices &&
+                         matrices->cooperativeMatrix && has_square_matrices(vk);
 }
 
 static void find_pass_queue(FFPostDevice *dev, const AVVulkanDeviceContext *vk)
@@ -236,7 +273,7 @@ static int import_device(FFPostDevice *dev, void *log_ctx)
         return ff_post_device_report(log_ctx, "use the Vulkan device", cause);
     dev->pl = dev->vulkan->gpu;
     find_pass_queue(dev, vk);
-    dev->have_float16 = has_float16(vk);
+    find_optional_features(dev, vk);
     dev->is_software = properties(vk, vk->phys_dev).deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     av_log(log_ctx, AV_LOG_VERBOSE, "Running on %s\n", properties(vk, vk->phys_dev).deviceName);
     return 0;

@@ -20,7 +20,8 @@ typedef struct FFPostDevice {
     AVBufferRef *hwdevice;
     pl_gpu pl;
     bool have_float16;
-    bool is_software; ///< a driver that runs on the CPU, and is slow to compile long shaders
+    bool have_matrices; ///< cooperative matrices of 16x16 halves, in all uses
+    bool is_software;   ///< a driver that runs on the CPU, and is slow to compile long shaders
 
     pl_log log;
     pl_vulkan vulkan;

@@ -219,6 +219,7 @@ int ff_post_pass_run(FFPostGPU *gpu, const FFPostShader *shader, int nb_x, int n
 
     memset(&call, 0, sizeof(call));
     call.variant.have_float16 = gpu->device->have_float16;
+    call.variant.have_matrices = gpu->device->have_matrices;
     sort_arguments(&call, shader, args);
     if ((ret = find_pipeline(gpu, shader, &call, &pipeline)) < 0 ||
         (ret = bind_dummies(gpu, pipeline, &call)) < 0)

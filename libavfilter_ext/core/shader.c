@@ -148,9 +148,10 @@ size_t ff_post_shader_print(AVBPrint *bp, const FFPostShader *shader, const FFPo
                "#extension GL_EXT_control_flow_attributes : require\n"
                "#extension GL_GOOGLE_cpp_style_line_directive : require\n"
                "#define HAVE_FLOAT16 %d\n"
+               "#define HAVE_MATRICES %d\n"
                "layout(local_size_x = %d, local_size_y = %d) in;\n"
                "layout(std430) buffer;\n",
-               variant->have_float16, shader->group[0], shader->group[1]);
+               variant->have_float16, variant->have_matrices, shader->group[0], shader->group[1]);
 
     av_bprintf(bp, "struct Image {\n");
     for (size_t i = 0; i < FF_ARRAY_ELEMS(layout_fields); i++)

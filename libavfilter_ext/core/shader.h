@@ -24,7 +24,7 @@
  * Anything left NULL is bound to a dummy, which the shader must not use. A texture or buffer
  * may be bound only once in a pass, but INPUTs may share planes.
  *
- * GLSL also gets HAVE_FLOAT16, 0 or 1, and [[unroll]].
+ * GLSL also gets [[unroll]], and HAVE_FLOAT16 and HAVE_MATRICES as 0 or 1 (core/device.h).
  */
 typedef enum FFPostKind {
     FF_POST_CONSTANT,    ///< bool, int, uint or float: a specialisation constant
@@ -66,7 +66,7 @@ typedef struct FFPostShader {
  * in their order.
  */
 typedef struct FFPostVariant {
-    ff_post_bool have_float16;
+    ff_post_bool have_float16, have_matrices;
     int nb_planes;
     struct {
         FFPostLayout layout;

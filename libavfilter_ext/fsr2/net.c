@@ -98,42 +98,37 @@ static int tune(FFPostGPU *gpu, FFPostFSR2Net *net, const FFPostImage *color, bo
         .weights = net->weights, .sums = net->sums, .footage = net->footage, .tuned = net->tuned);
 }
 
-/* The output pixels of a tile on one axis. Each is resampled from 3 input pixels of the core. */
-static int tile_size(int core, bool resample, int in_size, int out_size)
+/* An output pixel is resampled from 3x3 of the core, around a pixel that may lie past the edge. */
+static int count_tiles(int size, int core, bool resample)
 {
-    return resample ? (core - 3) * out_size / in_size + 1 : 2 * core;
-}
-
-static int upscale(FFPostGPU *gpu, FFPostFSR2Net *net, const FFPostSources *in, pl_buf meter,
-                   bool only_at_cuts, const FFPostImage *out)
-{
-    const FFPostFSR2Weights *weights = weights_of(net);
-    const FFPostImage *color = in->color;
-    const int *group = ff_post_fsr2_net_upscale.group;
-    const bool resample = in->camera.jittered || out->w != 2 * color->w || out->h != 2 * color->h;
-    const int core =
-        FFMIN(NET_TILE - 2 * weights->nb_blocks, resample ? NET_MAX_RESAMPLED_CORE : NET_TILE);
-    const int tile_w = tile_size(core, resample, color->w, out->w);
-    const int tile_h = tile_size(core, resample, color->h, out->h);
-    const int nb_rows = only_at_cuts ? STANDBY_ROWS : FF_POST_CEIL_DIV(out->h, tile_h);
-    int ret;
-
-    if ((ret = tune(gpu, net, color, in->camera.jittered)) < 0)
-        return ret;
-    return FF_POST_RUN(
-        gpu, fsr2_net_upscale, FF_POST_CEIL_DIV(out->w, tile_w) * group[0], nb_rows * group[1],
-        .p_blocks = weights->nb_blocks, .p_banks = weights->nb_banks, .p_core = core,
-        .k_unroll = !gpu->device->is_software, .k_resample = resample, .k_working = true,
-        .p_jitter = FSR2_VEC2(in->camera.jitter),
-        .p_step = { (float)color->w / (float)out->w, (float)color->h / (float)out->h },
-        .p_tile = { tile_w, tile_h }, .p_only_at_cuts = only_at_cuts, .in_color = color,
-        .out_image = out, .meter = meter, .weights = net->weights, .tuned = net->tuned);
+    return resample ? FF_POST_CEIL_DIV(size + 1, core - 2) : FF_POST_CEIL_DIV(size, core);
 }
 
 int ff_post_fsr2_upscale_working(FFPostGPU *gpu, FFPostFSR2Net *net, const FFPostSources *in,
                                  pl_buf meter, pl_tex working, bool only_at_cuts)
 {
     const FFPostImage out = ff_post_texture_image(working, working->params.w, working->params.h);
+    const FFPostImage *color = in->color;
+    const FFPostFSR2Weights *weights = weights_of(net);
+    const float *jitter = in->camera.jitter;
+    const bool resample = in->camera.jittered || out.w != 2 * color->w || out.h != 2 * color->h;
+    const int margins = 2 * weights->nb_blocks;
+    const int core_w = FFMIN(NET_TILE_W - margins, resample ? NET_MAX_RESAMPLED_W : NET_TILE_W);
+    const int core_h = NET_TILE_H - margins;
+    const int nb_rows = count_tiles(color->h, core_h, resample);
+    const int ret = tune(gpu, net, color, in->camera.jittered);
 
-    return upscale(gpu, net, in, meter, only_at_cuts, &out);
+    if (ret < 0)
+        return ret;
+    return FF_POST_RUN(gpu, fsr2_net_upscale,
+                       count_tiles(color->w, core_w, resample) * ff_post_fsr2_net_upscale.group[0],
+                       only_at_cuts ? STANDBY_ROWS : nb_rows, .p_blocks = weights->nb_blocks,
+                       .k_banks = weights->nb_banks, .k_core_w = core_w, .k_core_h = core_h,
+                       .k_unroll = !gpu->device->is_software, .k_resample = resample,
+                       .p_jitter = { jitter[0] - rintf(jitter[0]), jitter[1] - rintf(jitter[1]) },
+                       .p_shift = { (int)rintf(jitter[0]), (int)rintf(jitter[1]) },
+                       .p_step = { (float)color->w / (float)out.w, (float)color->h / (float)out.h },
+                       .p_nb_rows = nb_rows, .p_only_at_cuts = only_at_cuts, .in_color = color,
+                       .out_image = &out, .meter = meter, .weights = net->weights,
+                       .tuned = net->tuned);
 }

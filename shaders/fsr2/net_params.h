@@ -25,10 +25,11 @@
 
 /*
  * A network follows it, with some banks of NET_WIDTH hidden features in all. First come NET_FAN_IN
- * rows for each bank, then NET_SETS sets of the other weights, which are mixed to suit the footage.
+ * rows for each bank, tap by tap, of which the last eight of each neighbour are 0. Then come
+ * NET_SETS sets of the other weights, which are mixed to suit the footage.
  */
 #define NET_FIRST_ROWS        (8 * 3)
-#define NET_FAN_IN            (8 * 8 + NET_WIDTH)
+#define NET_FAN_IN            (9 * NET_WIDTH)
 #define NET_SETS              5
 #define NET_TUNED_ROWS(banks) (NET_FIRST_ROWS + NET_WIDTH * (banks) + NET_WIDTH)
 
@@ -57,24 +58,26 @@
     X(BUFFER, float, footage)     \
     X(BUFFER, uint, tuned)
 
-#define NET_TILE 32 /* input pixels on each side: their features fill 32 KiB of shared memory */
-#define NET_ROWS 2  /* pixels a thread */
+/* The input pixels whose features fill 32 KiB of shared memory, in slots of eight halves. */
+#define NET_TILE_W     34
+#define NET_TILE_H     30
+#define NET_TILE_SLOTS 2048
 
-/* The core of a tile is what has its whole view in it. The quarters of this much fit in its place.
- */
-#define NET_MAX_RESAMPLED_CORE 25
+/* The widest core whose signal and quarters fit in the same memory. */
+#define NET_MAX_RESAMPLED_W 29
 
-#define FSR2_NET_UPSCALE_GROUP NET_TILE, NET_TILE / NET_ROWS
+#define FSR2_NET_UPSCALE_GROUP 256, 1
 #define FSR2_NET_UPSCALE_PARAMS(X) \
     X(VALUE, int, p_blocks)        \
-    X(VALUE, int, p_banks)         \
-    X(VALUE, int, p_core)          \
+    X(CONSTANT, int, k_banks)      \
+    X(CONSTANT, int, k_core_w)     \
+    X(CONSTANT, int, k_core_h)     \
     X(CONSTANT, bool, k_unroll)    \
     X(CONSTANT, bool, k_resample)  \
-    X(CONSTANT, bool, k_working)   \
     X(VALUE, vec2, p_jitter)       \
     X(VALUE, vec2, p_step)         \
-    X(VALUE, ivec2, p_tile)        \
+    X(VALUE, ivec2, p_shift)       \
+    X(VALUE, int, p_nb_rows)       \
     X(VALUE, bool, p_only_at_cuts) \
     X(INPUT, Image, in_color)      \
     X(OUTPUT, Image, out_image)    \

@@ -7,6 +7,7 @@
 #include <libavutil/macros.h>
 
 #include "tests/common/test.h"
+#include "tests/common/vulkan.h"
 
 enum { W = 96, H = 54 };
 
@@ -323,6 +324,46 @@ TEST(the_seams_of_workgroups_do_not_show)
     }
 }
 
+static void give_back(void *feature)
+{
+    *(VkBool32 *)feature = VK_TRUE;
+}
+
+/* Until the case ends, the shared device seems to lack what is at that offset in a structure. */
+static void hide_feature(VkStructureType type, size_t offset)
+{
+    VkBaseOutStructure *s = vulkan_context(device_get())->device_features.pNext;
+
+    for (; s; s = s->pNext) {
+        VkBool32 *feature = (VkBool32 *)((uint8_t *)s + offset);
+
+        if (s->sType == type && *feature)
+            *(VkBool32 *)test_defer(give_back, feature) = VK_FALSE;
+    }
+}
+
+/* Only on a GPU with matrix units do all three ways of computing the layers differ. */
+TEST(optional_features_change_only_the_rounding)
+{
+    const Picture in = picture_random(W, 2 * H, 4);
+    Picture out[3][2];
+
+    for (int way = 0; way < 3; way++) {
+        if (way == 1)
+            hide_feature(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR,
+                         offsetof(VkPhysicalDeviceCooperativeMatrixFeaturesKHR, cooperativeMatrix));
+        if (way == 2)
+            hide_feature(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                         offsetof(VkPhysicalDeviceVulkan12Features, shaderFloat16));
+        for (int i = 0; i < 2; i++) {
+            out[way][i] = upscale(networks[i], in, 2 * in.w, 2 * in.h);
+            test_context("%s, way %d", networks[i], way);
+            test_note("%.5f", picture_max_diff(out[way][i], out[0][i]));
+            CHECK_LE(picture_max_diff(out[way][i], out[0][i]), 1 / 255.0);
+        }
+    }
+}
+
 static Picture times(Picture pic, float factor)
 {
     const Picture product = picture_copy(pic);
@@ -397,22 +438,28 @@ static void disc(float rgba[4], int x, int y, const void *unused)
     rgba[3] = (float)inside;
 }
 
-TEST(alpha_is_filtered_with_the_colour)
+static void check_disc(enum AVPixelFormat format, int size)
 {
     const Picture in = picture_from(32, 32, disc, NULL);
-    AVFrame *frame = frame_from_picture(in, AV_PIX_FMT_GBRAP16);
+    AVFrame *frame = frame_from_picture(in, format);
+    Picture out;
 
+    test_context("format %d, %d pixels", format, size);
     frame->alpha_mode = AVALPHA_MODE_STRAIGHT;
-    for (int size = 64; size <= 96; size += 32) {
-        const Picture out = resize(networks[0], frame, size, size);
+    out = resize(networks[0], frame, size, size);
+    CHECK_NEAR(picture_mean(out, 3), picture_mean(in, 3), 0.002);
+    for (int i = 0; i < 4 * size * size; i += 4) {
+        for (int c = 0; c < 3 && out.data[i + 3] > 0.02; c++)
+            CHECK_NEAR(out.data[i + c], disc_color[c], 0.01);
+        if (i > 0) /* no stairs */
+            CHECK_LE(fabsf(out.data[i + 3] - out.data[i - 1]), 0.51);
+    }
+}
 
-        test_context("%d pixels", size);
-        CHECK_NEAR(picture_mean(out, 3), picture_mean(in, 3), 0.002);
-        for (int i = 0; i < 4 * size * size; i += 4) {
-            for (int c = 0; c < 3 && out.data[i + 3] > 0.02; c++)
-                CHECK_NEAR(out.data[i + c], disc_color[c], 0.01);
-            if (i > 0) /* no stairs */
-                CHECK_LE(fabsf(out.data[i + 3] - out.data[i - 1]), 0.51);
-        }
+TEST(alpha_is_filtered_with_the_colour)
+{
+    for (int size = 64; size <= 96; size += 32) {
+        check_disc(AV_PIX_FMT_GBRAP16, size);
+        check_disc(AV_PIX_FMT_GBRAPF32, size);
     }
 }

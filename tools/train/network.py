@@ -103,11 +103,10 @@ class Network(nn.Module):
         self.mixes = sets(blocks, banks * WIDTH, WIDTH, gain=0.5)
         self.last = sets(WIDTH, WIDTH, gain=0.1)
 
-    def full_kernels(self) -> Tensor:
-        """As conv2d() takes them, with zeros for the features that neighbours do not share."""
+    def taps(self) -> Tensor:
+        """[block, tap, input, output], with zeros for the features that neighbours do not share."""
         around = functional.pad(self.kernels[:, :-WIDTH].unflatten(1, (8, 8)), (0, 0, 0, WIDTH - 8))
-        taps = torch.cat([around[:, :4], self.kernels[:, None, -WIDTH:], around[:, 4:]], 1)
-        return taps.unflatten(1, (3, 3)).permute(0, 4, 3, 1, 2)
+        return torch.cat([around[:, :4], self.kernels[:, None, -WIDTH:], around[:, 4:]], 1)
 
     def forward(self, crops: Crops) -> Tensor:
         dtype, spare = crops.differences.dtype, MARGIN - 1 - self.blocks
@@ -122,15 +121,15 @@ class Network(nn.Module):
             functional.pad(crops.differences, (0, 0) + 4 * (-spare,)),
             tuned(self.first * INPUT_GAIN),
         )
-        blocks = zip(self.full_kernels().to(dtype), tuned(self.mixes).unbind(1), strict=True)
-        for kernel, weights in blocks:
+        kernels = self.taps().unflatten(1, (3, 3)).permute(0, 4, 3, 1, 2).to(dtype)
+        for kernel, weights in zip(kernels, tuned(self.mixes).unbind(1), strict=True):
             hidden = functional.conv2d(x.permute(0, 3, 1, 2), kernel).permute(0, 2, 3, 1)
             x = x[:, 1:-1, 1:-1] + mix(hidden.relu(), weights)
         detail = mix(x, tuned(self.last * OUTPUT_GAIN)).unflatten(3, (4, 4))[..., :3]
         return torch.clamp(crops.quarters + detail, crops.low, crops.high)
 
     def rows(self) -> Tensor:
-        kernels = self.kernels.unflatten(2, (self.banks, WIDTH)).transpose(1, 2)
+        kernels = self.taps().flatten(1, 2).unflatten(2, (self.banks, WIDTH)).transpose(1, 2)
         first, last = self.first * INPUT_GAIN, self.last * OUTPUT_GAIN
         tuned = torch.cat([first, self.mixes.flatten(1, 2), last], 1)
         return torch.cat([kernels.flatten(0, 2), tuned.flatten(0, 1)])
