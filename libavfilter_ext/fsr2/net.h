@@ -15,7 +15,7 @@ typedef struct FFPostFSR2Net {
     /** The FOOTAGE_* floats of shaders/fsr2/net_params.h, for the frame last upscaled. */
     pl_buf footage;
 
-    pl_buf weights, sums, tuned;
+    pl_buf buffer; ///< as shaders/fsr2/net_params.h lays it out
     bool tuned_to_jitter;
 } FFPostFSR2Net;
 

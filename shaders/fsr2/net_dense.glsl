@@ -1,18 +1,37 @@
 /*
- * Weights one at a time, for the classifier, in which a thread computes one output of a layer.
+ * What both halves of the classifier share: its weights, and the place of its sums.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
-#include "fsr2/params.h"
+#include "fsr2/working.glsl"
 
-float weight(int row, int column)
+const int ROW_WORDS = NET_WIDTH / 2;
+
+shared uvec2 classifier[NET_CLASSIFIER_ROWS * NET_WIDTH / 4];
+
+/* All at once, or each step of a layer would wait for memory. A barrier must follow. */
+void load_classifier(int first_row, int end_row)
 {
-    vec2 pair = unpackHalf2x16(weights[(row * NET_WIDTH + column) / 2]);
-    return column % 2 == 0 ? pair.x : pair.y;
+    const int THREADS = int(gl_WorkGroupSize.x * gl_WorkGroupSize.y);
+    int i = first_row * NET_WIDTH / 4 + int(gl_LocalInvocationIndex);
+
+    for (; i < end_row * NET_WIDTH / 4; i += THREADS)
+        classifier[i] = uvec2(net[2 * i], net[2 * i + 1]);
+}
+
+/* A thread computes four outputs of a layer, from column 4 * quad on. */
+vec4 weights(int row, int quad)
+{
+    return unpack_half4(classifier[row * NET_WIDTH / 4 + quad]);
 }
 
 /* Adds to sum an expression of i times row first + i, for each i under count. */
-#define ADD_ROWS(sum, first, count, column, value) \
-    for (int i = 0; i < (count); i++)              \
-    sum += (value)*weight((first) + i, column)
+#define ADD_ROWS(sum, first, count, quad, value) \
+    for (int i = 0; i < (count); i++)            \
+    sum += (value)*weights((first) + i, quad)
+
+int first_sum()
+{
+    return NET_SUMS(p_nb_banks) * ROW_WORDS;
+}

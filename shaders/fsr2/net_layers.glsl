@@ -24,7 +24,7 @@ Features convolve(int bank)
             seen[n] = real4[](to_real4(bits.xy), to_real4(bits.zw));
         }
         [[unroll]] for (int i = 0; i < 8; i++)
-            ADD_ROW(sum, weights, kernel_row(bank, tap) + 8 * second + i, seen[n][i / 4][i % 4]);
+            ADD_ROW(sum, kernel_row(bank, tap) + 8 * second + i, seen[n][i / 4][i % 4]);
     }
     EACH_PIXEL(n)
     EACH_QUAD (q)
@@ -37,7 +37,7 @@ void add_mix(inout Features sum, Features inputs, int bank)
     /* The inputs move up, since an array with a variable index does not stay in registers. */
     FOR_STEPS (i, NET_WIDTH / 4, 4) {
         [[unroll]] for (int c = 0; c < 4; c++)
-            ADD_ROW(sum, tuned, mix_row(bank) + 4 * i + c, inputs.at[n][0][c]);
+            ADD_ROW(sum, mix_row(bank) + 4 * i + c, inputs.at[n][0][c]);
         EACH_PIXEL(n)
         EACH_QUAD (q)
             inputs.at[n][q] = inputs.at[n][min(q + 1, NET_WIDTH / 4 - 1)];

@@ -30,7 +30,7 @@ struct Strip {
 
 #define LOAD_PIXELS(matrix, corner, x, y) \
     coopMatLoad(matrix, tile, slot_of(corner) + slot_of(ivec2(x, y)), COLUMN_PITCH, ROW_MAJOR)
-#define LOAD_WEIGHTS(matrix, buffer, row) coopMatLoad(matrix, buffer, 2 * (row), 2, ROW_MAJOR)
+#define LOAD_WEIGHTS(matrix, row) coopMatLoad(matrix, net, 2 * (row), 2, ROW_MAJOR)
 
 Strip empty_strip()
 {
@@ -65,7 +65,7 @@ void add_mix(inout Strip sum, Strip s, int bank, ivec2 corner)
     Inputs inputs;
     Weights w;
 
-    LOAD_WEIGHTS(w, tuned, mix_row(bank));
+    LOAD_WEIGHTS(w, mix_row(bank));
     store_strip(s, corner);
     EACH_ROW (y) {
         LOAD_PIXELS(inputs, corner, 0, y);
@@ -84,7 +84,7 @@ void convolve(inout Strip sums[k_banks], int block, ivec2 corner, int column)
     {
         EACH_BANK(b)
         {
-            LOAD_WEIGHTS(w, weights, kernel_row(block * k_banks + b, 3 * line + column));
+            LOAD_WEIGHTS(w, kernel_row(block * k_banks + b, 3 * line + column));
             EACH_ROW (y)
                 sums[b].at[y] = coopMatMulAdd(inputs[y + line], w, sums[b].at[y]);
         }

@@ -51,18 +51,24 @@ struct Features {
     [[dont_unroll]] for (int i##_0 = 0; i##_0 < (count); i##_0 += k_unroll ? together : 1) \
         [[unroll]] for (int i##_1 = 0, i = i##_0; i##_1 < (k_unroll ? together : 1); i##_1++, i++)
 
+/* A row of the set of weights that was mixed for this frame. */
+int tuned_row(int row)
+{
+    return NET_TUNED(p_blocks * k_banks) + row;
+}
+
 real4[4] unpack_row(uvec4 a, uvec4 b)
 {
     return real4[](to_real4(a.xy), to_real4(a.zw), to_real4(b.xy), to_real4(b.zw));
 }
 
 /* Adds a row of weights to each pixel n, times that pixel's value. */
-#define ADD_ROW(sum, buffer, row, value)                                   \
-    {                                                                      \
-        real4 w[4] = unpack_row(buffer[2 * (row)], buffer[2 * (row) + 1]); \
-        EACH_PIXEL(n)                                                      \
-        EACH_QUAD (q)                                                      \
-            sum.at[n][q] = fma(real4(value), w[q], sum.at[n][q]);          \
+#define ADD_ROW(sum, row, value)                                     \
+    {                                                                \
+        real4 w[4] = unpack_row(net[2 * (row)], net[2 * (row) + 1]); \
+        EACH_PIXEL(n)                                                \
+        EACH_QUAD (q)                                                \
+            sum.at[n][q] = fma(real4(value), w[q], sum.at[n][q]);    \
     }
 
 int own_index(int n)
@@ -115,7 +121,7 @@ Features first_layer()
     FOR_STEPS (i, 8, 8) {
         EACH_PIXEL(n)
         d[n] = patch_at(own_pixel(n, NET_TILE_W) + tap_offset(tap_of(i))) - centre[n];
-        [[unroll]] for (int c = 0; c < 3; c++) ADD_ROW(sum, tuned, 3 * i + c, d[n][c]);
+        [[unroll]] for (int c = 0; c < 3; c++) ADD_ROW(sum, tuned_row(3 * i + c), d[n][c]);
     }
     return sum;
 }
@@ -144,5 +150,5 @@ int kernel_row(int bank, int tap)
 /* The same for the mix of a bank. The last layer counts as one more. */
 int mix_row(int bank)
 {
-    return NET_FIRST_ROWS + NET_WIDTH * bank;
+    return tuned_row(NET_FIRST_ROWS + NET_WIDTH * bank);
 }

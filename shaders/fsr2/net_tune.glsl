@@ -10,70 +10,68 @@
  */
 
 #include "fsr2/net_dense.glsl"
-#include "fsr2/working.glsl"
 
-const int THREADS = int(gl_WorkGroupSize.x);
-const int NB_SUMS = NET_WIDTH + 1, NB_PARTS = THREADS / NB_SUMS;
+const int THREADS = int(gl_WorkGroupSize.x), NB_PARTS = THREADS / NET_NB_SUMS;
 
-shared float parts[THREADS], totals[NB_SUMS], hidden[NET_WIDTH], verdict[FOOTAGE_SIZE];
+shared float parts[THREADS], totals[NET_NB_SUMS];
+shared vec4 hidden[NET_WIDTH / 4];
 
 void add_sums(int thread)
 {
     float part = 0.0, total = 0.0;
 
-    for (int i = thread; i < p_nb_groups * NB_SUMS; i += NB_PARTS * NB_SUMS)
-        part += sums[i];
+    for (int i = thread; i < p_nb_groups * NET_NB_SUMS; i += NB_PARTS * NET_NB_SUMS)
+        part += uintBitsToFloat(net[first_sum() + i]);
     parts[thread] = part;
     barrier();
 
-    if (thread < NB_SUMS) {
+    if (thread < NET_NB_SUMS) {
         for (int i = 0; i < NB_PARTS; i++)
-            total += parts[i * NB_SUMS + thread];
+            total += parts[i * NET_NB_SUMS + thread];
         totals[thread] = total;
     }
     barrier();
 }
 
-void judge(int unit)
+/* The FOOTAGE_* floats. */
+vec4 judge(int thread)
 {
-    if (unit < NET_WIDTH) {
-        float sum = p_subsampled * weight(NET_JUDGE_FIRST + NET_WIDTH, unit) +
-                    weight(NET_JUDGE_FIRST + NET_WIDTH + 1, unit);
+    load_classifier(NET_JUDGE_FIRST, NET_CLASSIFIER_ROWS);
+    add_sums(thread);
+    if (thread < NET_WIDTH / 4) {
+        vec4 sum = p_subsampled * weights(NET_JUDGE_FIRST + NET_WIDTH, thread) +
+                   weights(NET_JUDGE_FIRST + NET_WIDTH + 1, thread);
 
-        ADD_ROWS(sum, NET_JUDGE_FIRST, NET_WIDTH, unit, totals[i] / (totals[NET_WIDTH] + TINY));
-        hidden[unit] = max(sum, 0.0);
+        ADD_ROWS(sum, NET_JUDGE_FIRST, NET_WIDTH, thread, totals[i] / (totals[NET_WIDTH] + TINY));
+        hidden[thread] = max(sum, 0.0);
     }
     barrier();
 
-    if (unit < FOOTAGE_SIZE) {
-        float log_odds = weight(NET_JUDGE_SECOND + NET_WIDTH, unit);
-
-        ADD_ROWS(log_odds, NET_JUDGE_SECOND, NET_WIDTH, unit, hidden[i]);
-        verdict[unit] = 1.0 / (1.0 + exp(-max(log_odds, -20.0)));
-        if (p_nb_groups == 0)
-            verdict[unit] = float(unit == FOOTAGE_ALIASED);
-        if (gl_WorkGroupID.x == 0)
-            footage[unit] = verdict[unit];
-    }
-    barrier();
+    vec4 log_odds = weights(NET_JUDGE_SECOND + NET_WIDTH, 0);
+    ADD_ROWS(log_odds, NET_JUDGE_SECOND, NET_WIDTH, 0, hidden[i / 4][i % 4]);
+    return 1.0 / (1.0 + exp(-max(log_odds, -20.0)));
 }
 
 void main()
 {
-    add_sums(int(gl_LocalInvocationID.x));
-    judge(int(gl_LocalInvocationID.x));
+    int word = int(gl_GlobalInvocationID.x), set_size = NET_TUNED_ROWS(p_nb_banks) * ROW_WORDS;
+    int first = NET_FIRST_SET(p_nb_banks) * ROW_WORDS + min(word, set_size - 1);
+    vec2 sets[NET_SETS], mixed = vec2(0.0);
+    vec4 verdict = vec4(0.0);
+
+    [[unroll]] for (int i = 0; i < NET_SETS; i++) sets[i] =
+        unpackHalf2x16(net[first + i * set_size]);
+    verdict[FOOTAGE_ALIASED] = 1.0;
+    if (p_nb_groups > 0)
+        verdict = judge(int(gl_LocalInvocationID.x));
 
     float aliased = verdict[FOOTAGE_ALIASED] - 0.5, subsampled = p_subsampled - 0.5;
     float shares[NET_SETS] = { 1.0, aliased, subsampled, 2.0 * aliased * subsampled,
                                verdict[FOOTAGE_LOSSY] };
-    int pair = int(gl_GlobalInvocationID.x);
-    vec2 mixed = vec2(0.0);
 
-    if (pair >= p_set_size)
-        return;
-    [[unroll]] for (int set = 0; set < NET_SETS; set++)
-    {
-        mixed += shares[set] * unpackHalf2x16(weights[p_first_set + set * p_set_size + pair]);
-    }
-    tuned[pair] = packHalf2x16(round_to_half(mixed.xyxy).xy);
+    [[unroll]] for (int i = 0; i < NET_SETS; i++) mixed += shares[i] * sets[i];
+    if (word < set_size)
+        net[NET_TUNED(p_nb_banks) * ROW_WORDS + word] = packHalf2x16(round_to_half(mixed.xyxy).xy);
+    if (word < FOOTAGE_SIZE)
+        footage[word] = verdict[word];
 }

@@ -11,8 +11,8 @@
  * nearly double the cost, for no gain. A last linear layer gives the detail of the quarters. There
  * are no biases, so flat colour has no detail, and twice the contrast gives twice the detail.
  *
- * Each block spoils a pixel of a tile's margin, and what is left is its core. Workgroups take rows
- * of tiles until all are done, so few of them will do when there is seldom work.
+ * Each block spoils a pixel of a tile's margin, and what is left is its core. Workgroups take
+ * tiles until all are done, so few of them will do when there is seldom work.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
@@ -138,8 +138,11 @@ void main()
     if (p_only_at_cuts && meter[METER_CUT] == 0.0)
         return;
 
-    for (int row = int(gl_WorkGroupID.y); row < p_nb_rows; row += int(gl_NumWorkGroups.y)) {
-        ivec2 origin = ivec2(gl_WorkGroupID.x, row) * (CORE - 2 * RIM) - RIM;
+    uvec2 groups = gl_NumWorkGroups.xy, tiles = uvec2(p_nb_tiles);
+    uint i = gl_WorkGroupID.y * groups.x + gl_WorkGroupID.x;
+
+    for (; i < tiles.x * tiles.y; i += groups.x * groups.y) {
+        ivec2 origin = ivec2(i % tiles.x, i / tiles.x) * (CORE - 2 * RIM) - RIM;
 
         split_core(origin + p_shift);
         if (k_resample)
