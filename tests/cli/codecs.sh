@@ -12,7 +12,7 @@ readonly lossy_psnr=35
 # The conda-forge set has every library; a system may lack some.
 need() {
     ffmpeg -buildconf -v info >flags.txt 2>&1
-    grep -qe "--enable-$1" flags.txt || [[ ${DEPS_PREFIX:-} ]] || skip "the system has no $1"
+    grep -qe "--enable-$1" flags.txt || [[ -e $BUILD/lib/deps ]] || skip "the system has no $1"
 }
 
 # write FILE CODEC PIX_FMT OUTPUT_OPTION...: also keeps the frames in source.nut

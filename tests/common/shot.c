@@ -7,22 +7,12 @@
 #include <string.h>
 
 #include "case.h"
+#include "render.h"
 #include "shot.h"
 
-enum { SHOT_W = 128, SHOT_H = 72, SHOT_FRAMES = 48, SHOT_PHASES = 32 };
+enum { SHOT_W = 128, SHOT_H = 72, SHOT_FRAMES = 48 };
 
 const char *const shot_paths[] = { ":lookahead=0", "", NULL };
-
-static double halton(int index, int base)
-{
-    double sum = 0, weight = 1;
-
-    for (; index; index /= base) {
-        weight /= base;
-        sum += weight * (index % base);
-    }
-    return sum;
-}
 
 static ShotSample trace(ShotScene *scene, double x, double y, int n)
 {
@@ -35,8 +25,8 @@ static ShotSample trace(ShotScene *scene, double x, double y, int n)
 static void add_frame(const Shot *shot, const ShotParams *params, int n)
 {
     const int w = params->w ? params->w : SHOT_W, h = params->h ? params->h : SHOT_H;
-    const double jitter_x = params->unjittered ? 0 : halton(n % SHOT_PHASES + 1, 2) - 0.5;
-    const double jitter_y = params->unjittered ? 0 : halton(n % SHOT_PHASES + 1, 3) - 0.5;
+    const double jitter_x = params->unjittered ? 0 : render_jitter(n, 0);
+    const double jitter_y = params->unjittered ? 0 : render_jitter(n, 1);
     const Picture color = picture_gray(w, h, 0), depth = picture_gray(w, h, 0);
     const Picture motion = picture_gray(w, h, 0), mask = picture_gray(w, h, 0);
     AVFrame *frame;
