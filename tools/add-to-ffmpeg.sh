@@ -42,7 +42,7 @@ add_objects() {
 add_folder() {
     edit "$1/Makefile"
     echo "include \$(SRC_PATH)/$1/ffpost/Makefile" >>"$new/$1/Makefile"
-    cp -R "$1_ext" "$new/$1/ffpost"
+    cp -RH "$1_ext" "$new/$1/ffpost"
     echo "$1/ffpost/%.o: CPPFLAGS += -I\$(SRC_PATH)/libavfilter/ffpost" >"$new/$1/ffpost/Makefile"
 }
 
@@ -52,7 +52,7 @@ list_objects() {
 }
 
 add_shaders() {
-    cp -R shaders "$new/libavfilter/ffpost"
+    cp -RH shaders "$new/libavfilter/ffpost"
     grep -l '^void main' shaders/*/*.glsl | while IFS=/ read -r _ dir file; do
         awk -f tools/embed_shader.awk -v dir="$dir" -v pass="${file%.glsl}" \
             -v out="$new/libavfilter/ffpost/shaders/$dir/${file%.glsl}.c" >/dev/null

@@ -66,8 +66,9 @@ test_as_ffmpeg() {
 test_example_builds_against_install() {
     run_make install PREFIX="$PWD/a b"
     # xargs reads pkg-config's escaped spaces.
+    # shellcheck disable=SC2086 # a list of words, from make sanitize
     PKG_CONFIG_PATH="$PWD/a b/lib/ffpost/lib/pkgconfig" pkg-config --cflags --libs libavfilter libavutil |
-        xargs cc -o example "a b/lib/ffpost/docs/examples/vulkan_frames.c"
+        xargs cc ${EXTRA_LDFLAGS:-} -o example "a b/lib/ffpost/docs/examples/vulkan_frames.c"
     expect_equal "$(./example)" "$(printf 'frame %d: 128x72 vulkan, first byte 128\n' 0 1 2)"
 }
 

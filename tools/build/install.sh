@@ -42,7 +42,7 @@ stage() {
     for library in $(bundled_libraries); do
         install "$DEPS_PREFIX/lib/$library" "$1/lib/deps"
     done
-    cp -R --no-preserve=mode "$FFMPEG_OBJ/include" README.md CHANGELOG.md docs tools/blender COPYING "$1"
+    cp -RH --no-preserve=mode "$FFMPEG_OBJ/include" README.md CHANGELOG.md docs tools/blender COPYING "$1"
 }
 
 # stage_licenses DIR: a folder for each package, named with its version.
