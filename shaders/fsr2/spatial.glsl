@@ -19,7 +19,8 @@ const int RADIUS = 3;
 const int PITCH = SPATIAL_TILE + 2 * RADIUS;
 const float PI = 3.14159265;
 
-shared vec4 samples[PITCH * PITCH]; /* linear light, in which white is near 1 */
+shared vec4 samples[PITCH * PITCH];   /* linear light, in which white is near 1 */
+shared bool is_smooth[PITCH * PITCH]; /* the 6x6 samples from that one on */
 
 struct Kernel {
     float tap[2 * RADIUS];
@@ -84,22 +85,39 @@ vec4 load_sample(ivec2 pos)
     return signed_square(vec4(working.rgb / WORKING_WHITE, working.a));
 }
 
+/* The position of one of the samples of a rectangle, taken row by row. */
+ivec2 nth_sample(int n, int width)
+{
+    int y = int((float(n) + 0.5) / float(width));
+    return ivec2(n - y * width, y);
+}
+
 void main()
 {
+    const int NB_THREADS = int(gl_WorkGroupSize.x * gl_WorkGroupSize.y);
     ivec2 corner = ivec2(gl_WorkGroupID.xy) * SPATIAL_TILE;
     vec2 stride = vec2(in_color_size) / vec2(out_image_size);
     vec2 start = (vec2(corner) + 0.5) * stride - 0.5;
     ivec2 origin = ivec2(floor(start)) - (RADIUS - 1);
     ivec2 size = min(ivec2(float(SPATIAL_TILE - 1) * stride) + 2 * RADIUS + 1, PITCH);
 
-    for (int i = int(gl_LocalInvocationIndex); i < size.x * size.y;
-         i += int(gl_WorkGroupSize.x * gl_WorkGroupSize.y)) {
-        int y = int((float(i) + 0.5) / float(size.x)), x = i - y * size.x;
-        ivec2 pos = origin + ivec2(x, y), edge = clamp(pos, ivec2(0), in_color_size - 1);
+    for (int n = int(gl_LocalInvocationIndex); n < size.x * size.y; n += NB_THREADS) {
+        ivec2 at = nth_sample(n, size.x), pos = origin + at;
+        ivec2 edge = clamp(pos, ivec2(0), in_color_size - 1);
 
         /* Beyond its edge, the picture keeps its slope. */
-        samples[y * PITCH + x] =
+        samples[at.y * PITCH + at.x] =
             pos == edge ? load_sample(pos) : 2.0 * load_sample(edge) - load_sample(2 * edge - pos);
+    }
+    barrier();
+
+    size -= 2 * RADIUS - 1;
+    for (int n = int(gl_LocalInvocationIndex); n < size.x * size.y; n += NB_THREADS) {
+        ivec2 at = nth_sample(n, size.x);
+        int first = at.y * PITCH + at.x;
+        vec2 energy = energies(first, 1, PITCH) + energies(first, PITCH, 1);
+
+        is_smooth[first] = energy.y < SMOOTH * energy.x;
     }
     barrier();
 
@@ -110,9 +128,8 @@ void main()
     for (; offset.y < SPATIAL_TILE; offset.y += int(gl_WorkGroupSize.y)) {
         vec2 at = start + vec2(offset) * stride;
         int first = int(at.y) * PITCH + int(at.x);
-        vec2 energy = energies(first, 1, PITCH) + energies(first, PITCH, 1);
 
-        if (energy.y < SMOOTH * energy.x) {
+        if (is_smooth[first]) {
             vec4 root = signed_root(interpolate(first, lanczos_x, lanczos(fract(at.y))));
             store_data(corner + offset, vec4(root.rgb * WORKING_WHITE, root.a));
         }
