@@ -10,10 +10,20 @@
 #include "core/filter.h"
 #include "shaders/dafupsample/params.h"
 
+FF_POST_DECLARE_PASS(dafupsample_derive, DAFUPSAMPLE_DERIVE_PARAMS);
 FF_POST_DECLARE_PASS(dafupsample_blur, DAFUPSAMPLE_BLUR_PARAMS);
 FF_POST_DECLARE_PASS(dafupsample_upsample, DAFUPSAMPLE_UPSAMPLE_PARAMS);
 
-#define SHARED_MEMORY 32768 /* bytes that a group may use on any device */
+/*
+ * The size of a group that upsamples, in steps. Small groups hide latency best, but a blur needs
+ * a wide one to pay for its apron.
+ */
+#define PLAIN_STEPS_X 2
+#define BLUR_STEPS_X  6
+#define STEPS_Y       4
+/* The most samples that such a group blurs: two threads to a column, with runs in few registers. */
+#define BLUR_COLUMNS (THREADS / 2)
+#define BLUR_ROWS    12
 
 enum { PAD_DEPTH, PAD_LOWDEPTH };
 enum { MODE_PLANE, MODE_O3DE };
@@ -25,91 +35,117 @@ typedef struct DAFUpsampleContext {
     int mode;
     float blur, blur_threshold, blur_strength;
 
-    pl_tex blurred;
+    pl_tex derived_depth;
     AVRational ratio[2]; ///< output pixels to input samples, in x and y
 } DAFUpsampleContext;
 
-static int count_channels(const FFPostImage *image)
-{
-    return (image->layout.grey ? 1 : 3) + (image->layout.alpha != ALPHA_NONE);
-}
+/** What the passes of one frame read and write. */
+typedef struct Images {
+    const FFPostImage *low, *low_depth, *depth, *out;
+    bool derived; ///< low_depth was made by derive()
+} Images;
 
 /* As far as the falloff leaves about a tenth, in steps that fill a group. */
 static int blur_radius(const DAFUpsampleContext *s)
 {
+    if (s->blur == 0 && s->filter.debug != DEBUG_FALLOFF)
+        return 0;
     if (s->mode == MODE_O3DE)
         return 7; /* the engine reaches 6, 7 or 8 */
     return s->blur <= 0.7F ? 6 : s->blur <= 0.8F ? 10 : 14;
 }
 
-#define COMMON_ARGS(s, low, low_depth, depth, out)                                 \
-    .k_o3de = (s)->mode == MODE_O3DE, .k_pixels_x = (s)->ratio[0].num,             \
-    .k_pixels_y = (s)->ratio[1].num, .k_samples_x = (s)->ratio[0].den,             \
-    .k_samples_y = (s)->ratio[1].den, .in_low = (low), .in_lowdepth = (low_depth), \
-    .in_depth = (depth), .out_image = (out)
+#define SAMPLE_ARGS(s, images)                                                                     \
+    .k_o3de = (s)->mode == MODE_O3DE, .k_pixels_x = (s)->ratio[0].num,                             \
+    .k_pixels_y = (s)->ratio[1].num, .k_samples_x = (s)->ratio[0].den,                             \
+    .k_samples_y = (s)->ratio[1].den, .in_low = (images)->low, .in_lowdepth = (images)->low_depth, \
+    .in_depth = (images)->depth
 
-static int blur(DAFUpsampleContext *s, const FFPostImage *low, const FFPostImage *low_depth,
-                const FFPostImage *depth, const FFPostImage *out)
+#define BLUR_ARGS(s, images)                                              \
+    .k_radius = blur_radius(s), .k_derived = (images)->derived,           \
+    .k_show_falloff = (s)->filter.debug == DEBUG_FALLOFF,                 \
+    .p_falloff = (s)->filter.debug == DEBUG_FALLOFF ? 1 : (s)->blur,      \
+    .p_threshold = (s)->blur_threshold, .p_strength = (s)->blur_strength, \
+    .out_image = (images)->out, SAMPLE_ARGS(s, images)
+
+static int derive(DAFUpsampleContext *s, const Images *images, FFPostImage *low_depth)
 {
-    const int radius = blur_radius(s);
-    const bool show = s->filter.debug == DEBUG_FALLOFF;
+    const int w = images->low->w, h = images->low->h;
+    const int ret = ff_post_texture(s->filter.gpu, &s->derived_depth, "r32f", w, h, NULL);
+
+    if (ret < 0)
+        return ret;
+    *low_depth = ff_post_texture_image(s->derived_depth, w, h);
+    return FF_POST_RUN(s->filter.gpu, dafupsample_derive, w, FF_POST_CEIL_DIV(h, DERIVE_ROWS),
+                       SAMPLE_ARGS(s, images), .out_image = low_depth);
+}
+
+/* Each thread takes one column of the tile or its apron. */
+static int blur(DAFUpsampleContext *s, const Images *images)
+{
+    const int w = (THREADS - 2 * BLUR_APRON(blur_radius(s), images->derived)) / STEP_W * STEP_W;
 
     return FF_POST_RUN(s->filter.gpu, dafupsample_blur,
-                       FF_POST_CEIL_DIV(low->w, BLUR_TILE_W(radius)) * BLUR_THREADS,
-                       FF_POST_CEIL_DIV(low->h, BLUR_BANDS * BLUR_RUN),
-                       COMMON_ARGS(s, low, low_depth, depth, out), .k_show = show,
-                       .k_radius = radius, .p_falloff = show ? 1 : s->blur,
-                       .p_threshold = s->blur_threshold, .p_strength = s->blur_strength);
+                       FF_POST_CEIL_DIV(images->out->w, w) * THREADS,
+                       FF_POST_CEIL_DIV(images->out->h, STEP_H), BLUR_ARGS(s, images),
+                       .k_tile_w = w, .k_tile_h = STEP_H);
 }
 
-/* A square if its samples and the queue fit in shared memory; half of one always does. */
-static int tile_height(const DAFUpsampleContext *s, const FFPostImage *low)
+/* The most samples that lie around a row of pixels. */
+static int count_samples(int nb_pixels, AVRational ratio)
 {
-    const int size = UPSAMPLE_TILE_W, far = 2 * SEARCH_REACH;
-    const int w = (NEAR_SAMPLES(size, s->ratio[0].num, s->ratio[0].den) + far) | 1;
-    const int h = NEAR_SAMPLES(size, s->ratio[1].num, s->ratio[1].den) + far;
-    const int nb_words = w * h * (1 + count_channels(low)) + 2 * UPSAMPLE_THREADS;
-
-    return nb_words * sizeof(float) <= SHARED_MEMORY ? size : size / 2;
+    return FF_POST_CEIL_DIV((nb_pixels - 1) * ratio.den, ratio.num) + 2;
 }
 
-static int upsample(DAFUpsampleContext *s, const FFPostImage *low, const FFPostImage *low_depth,
-                    const FFPostImage *depth, const FFPostImage *out)
+/* The most steps, up to a limit, whose samples there is room for. */
+static int fit_steps(int limit, int step, AVRational ratio, int room)
 {
-    const int tile_h = tile_height(s, low);
+    while (limit > 1 && count_samples(limit * step, ratio) > room)
+        limit--;
+    return limit;
+}
 
+static int upsample(DAFUpsampleContext *s, const Images *images)
+{
+    const int apron = BLUR_APRON(blur_radius(s), images->derived);
+    int steps_x = PLAIN_STEPS_X, steps_y = STEPS_Y;
+
+    if (apron) {
+        steps_x = fit_steps(BLUR_STEPS_X, STEP_W, s->ratio[0], BLUR_COLUMNS - 2 * apron);
+        steps_y = fit_steps(STEPS_Y, STEP_H, s->ratio[1], BLUR_ROWS);
+    } else if (!images->low->layout.grey) {
+        steps_y /= 2; /* so that four channels and a margin fit in shared memory at any ratio */
+    }
     return FF_POST_RUN(s->filter.gpu, dafupsample_upsample,
-                       FF_POST_CEIL_DIV(out->w, UPSAMPLE_TILE_W) * UPSAMPLE_THREADS,
-                       FF_POST_CEIL_DIV(out->h, tile_h), COMMON_ARGS(s, low, low_depth, depth, out),
-                       .k_show = s->filter.debug == DEBUG_PATH, .k_tile_h = tile_h);
+                       FF_POST_CEIL_DIV(images->out->w, steps_x * STEP_W) * THREADS,
+                       FF_POST_CEIL_DIV(images->out->h, steps_y * STEP_H), BLUR_ARGS(s, images),
+                       .k_tile_w = count_samples(steps_x * STEP_W, s->ratio[0]),
+                       .k_tile_h = count_samples(steps_y * STEP_H, s->ratio[1]),
+                       .k_steps_x = steps_x, .k_steps_y = steps_y,
+                       .k_show_path = s->filter.debug == DEBUG_PATH);
 }
 
 static int filter_frame(AVFilterContext *ctx, const FFPostSources *in, const FFPostImage *out)
 {
     DAFUpsampleContext *s = ctx->priv;
-    const FFPostImage *low = in->color, *depth = in->pad[PAD_DEPTH];
-    const FFPostImage *low_depth = in->pad[PAD_LOWDEPTH];
-    const bool same_size = low->w == out->w && low->h == out->h;
-    const bool blurs = s->blur > 0 || s->filter.debug == DEBUG_FALLOFF;
-    FFPostImage blurred;
-    int ret;
+    const bool same_size = in->color->w == out->w && in->color->h == out->h;
+    Images images = { in->color, in->pad[PAD_LOWDEPTH], in->pad[PAD_DEPTH], out };
+    FFPostImage derived;
 
-    if (same_size && !low_depth)
-        low_depth = depth;
+    if (same_size && !images.low_depth)
+        images.low_depth = images.depth;
     if (same_size && s->filter.debug != DEBUG_PATH)
-        return blurs ? blur(s, low, low_depth, depth, out) : ff_post_copy(s->filter.gpu, out, low);
-    if (!blurs)
-        return upsample(s, low, low_depth, depth, out);
+        return blur_radius(s) ? blur(s, &images) : ff_post_copy(s->filter.gpu, out, in->color);
 
-    ret = ff_post_texture(s->filter.gpu, &s->blurred, count_channels(low) == 1 ? "r32f" : "rgba32f",
-                          low->w, low->h, NULL);
-    if (ret < 0)
-        return ret;
-    blurred = ff_post_texture_image(s->blurred, low->w, low->h);
-    if (low->layout.alpha == ALPHA_NONE)
-        blurred.layout.alpha = ALPHA_NONE;
-    ret = blur(s, low, low_depth, depth, &blurred);
-    return ret < 0 ? ret : upsample(s, &blurred, low_depth, depth, out);
+    if (blur_radius(s) && !images.low_depth) {
+        const int ret = derive(s, &images, &derived);
+
+        if (ret < 0)
+            return ret;
+        images.low_depth = &derived;
+        images.derived = true;
+    }
+    return upsample(s, &images);
 }
 
 static AVRational find_ratio(const DAFUpsampleContext *s, int size, int low_size)

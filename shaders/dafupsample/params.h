@@ -7,15 +7,21 @@
 #ifndef FFPOST_SHADERS_DAFUPSAMPLE_PARAMS_H
 #define FFPOST_SHADERS_DAFUPSAMPLE_PARAMS_H
 
+/* A group touches its pixels in steps of this size, one pixel to a thread. */
+#define STEP_W  16
+#define STEP_H  8
+#define THREADS (STEP_W * STEP_H)
+
+/* The samples that a blurred one needs on each side: find_opening() looks further than the blur. */
+#define BLUR_APRON(radius, derived) ((radius) > 0 ? (radius) + ((derived) ? 2 : 1) : 0)
+
 /*
- * What both passes take. Without in_lowdepth, the depth of the samples comes from in_depth.
+ * What every pass takes. Without in_lowdepth, the depth of the samples comes from in_depth.
  *
- * k_show                 store the pass's debug view in place of the picture
  * k_pixels_, k_samples_  the ratio of the sizes of in_depth and in_low, in lowest terms
  */
-#define DAFUPSAMPLE_COMMON_PARAMS(X) \
+#define DAFUPSAMPLE_SAMPLE_PARAMS(X) \
     X(CONSTANT, bool, k_o3de)        \
-    X(CONSTANT, bool, k_show)        \
     X(CONSTANT, int, k_pixels_x)     \
     X(CONSTANT, int, k_pixels_y)     \
     X(CONSTANT, int, k_samples_x)    \
@@ -25,30 +31,34 @@
     X(INPUT, Image, in_depth)        \
     X(OUTPUT, Image, out_image)
 
-#define BLUR_THREADS 128
-#define BLUR_RUN     8 /* the pixels that a thread blurs in one go */
-#define BLUR_BANDS   4 /* the runs that a group goes down; more would leave a large GPU idle */
-/* The depth that a blurred pixel needs on each side: a falloff looks two pixels further. */
-#define BLUR_APRON(radius) ((radius) + 2)
-/* The columns that a group blurs. */
-#define BLUR_TILE_W(radius) ((BLUR_THREADS - 2 * BLUR_APRON(radius)) / BLUR_RUN * BLUR_RUN)
+#define DERIVE_ROWS                  2 /* the samples that a thread makes */
+#define DAFUPSAMPLE_DERIVE_GROUP     8, 32
+#define DAFUPSAMPLE_DERIVE_PARAMS(X) DAFUPSAMPLE_SAMPLE_PARAMS(X)
 
-#define DAFUPSAMPLE_BLUR_GROUP BLUR_THREADS, 1
-#define DAFUPSAMPLE_BLUR_PARAMS(X) \
-    DAFUPSAMPLE_COMMON_PARAMS(X)   \
-    X(CONSTANT, int, k_radius)     \
-    X(VALUE, float, p_falloff)     \
-    X(VALUE, float, p_threshold)   \
+/*
+ * k_tile_         the samples that a group holds
+ * k_radius        of the blur, or 0 for none
+ * k_derived       in_lowdepth was made by the derive pass
+ * k_show_falloff  the blur's debug view takes the place of the picture
+ */
+#define DAFUPSAMPLE_BLUR_GROUP THREADS, 1
+#define DAFUPSAMPLE_BLUR_PARAMS(X)    \
+    DAFUPSAMPLE_SAMPLE_PARAMS(X)      \
+    X(CONSTANT, int, k_tile_w)        \
+    X(CONSTANT, int, k_tile_h)        \
+    X(CONSTANT, int, k_radius)        \
+    X(CONSTANT, bool, k_derived)      \
+    X(CONSTANT, bool, k_show_falloff) \
+    X(VALUE, float, p_falloff)        \
+    X(VALUE, float, p_threshold)      \
     X(VALUE, float, p_strength)
 
-#define UPSAMPLE_THREADS 128
-#define UPSAMPLE_TILE_W  32
-#define SEARCH_REACH     7 /* samples */
-/* The most samples that lie around a row of n pixels. */
-#define NEAR_SAMPLES(n, pixels, samples) ((((n)-1) * (samples) + (pixels)-1) / (pixels) + 2)
-
-/* k_tile_h: the rows of a group. */
-#define DAFUPSAMPLE_UPSAMPLE_GROUP     UPSAMPLE_THREADS, 1
-#define DAFUPSAMPLE_UPSAMPLE_PARAMS(X) DAFUPSAMPLE_COMMON_PARAMS(X) X(CONSTANT, int, k_tile_h)
+/* k_steps_: a group's pixels, in at most 32 steps in all. The tile has the samples around them. */
+#define DAFUPSAMPLE_UPSAMPLE_GROUP THREADS, 1
+#define DAFUPSAMPLE_UPSAMPLE_PARAMS(X) \
+    DAFUPSAMPLE_BLUR_PARAMS(X)         \
+    X(CONSTANT, int, k_steps_x)        \
+    X(CONSTANT, int, k_steps_y)        \
+    X(CONSTANT, bool, k_show_path)
 
 #endif /* FFPOST_SHADERS_DAFUPSAMPLE_PARAMS_H */

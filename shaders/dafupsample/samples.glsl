@@ -1,5 +1,5 @@
 /*
- * The samples of the small picture, for both passes: where they lie, their value and their key.
+ * The samples of the small picture, for all passes: where they lie, their value and their key.
  *
  * The key is what tells surfaces apart. It is 1 / depth, which is linear across the picture of a
  * plane and next to 0 for the background; or with k_o3de, the depth itself.
@@ -11,9 +11,16 @@
 #include "common/store.glsl"
 #include "dafupsample/params.h"
 
+/* The two are equal, and knowing that, the compiler clamps a sample's position only once. */
+#undef in_lowdepth_size
+#define in_lowdepth_size in_low_size
+
 const bool HAS_COLOR = !in_low.grey;
 const bool HAS_ALPHA = in_low.alpha != ALPHA_NONE;
 const ivec2 PIXELS = ivec2(k_pixels_x, k_pixels_y), SAMPLES = ivec2(k_samples_x, k_samples_y);
+
+/* The key of a sample that is NaN or infinite: far from that of any surface. */
+const float BAD_KEY = -1e6;
 
 /* A position between the centres of pixels `index` and `index` + 1. */
 struct Place {
@@ -21,10 +28,23 @@ struct Place {
     vec2 fraction;
 };
 
+struct Sample {
+    float key;
+    vec4 value; /* linear light, premultiplied, or plain numbers */
+};
+
 struct Sum {
     vec4 value;
     float weight;
 };
+
+const Sum NOTHING = Sum(vec4(0.0), 0.0);
+
+void add(inout Sum sum, vec4 value, float weight)
+{
+    sum.value += value * weight;
+    sum.weight += weight;
+}
 
 /*
  * Where the centre of a pixel lies in a grid that has `to` pixels for every `from` of its own.
@@ -39,31 +59,52 @@ Place locate(ivec2 pos, ivec2 from, ivec2 to)
     return Place(ivec2(index) - 1, fraction);
 }
 
+/* The four corners around a place are numbered in reading order. */
+ivec2 corner_offset(int i)
+{
+    return ivec2(i & 1, i >> 1);
+}
+
+/* The bilinear weight of a corner. */
+float tent(vec2 fraction, int i)
+{
+    vec2 weights = mix(1.0 - fraction, fraction, bvec2(corner_offset(i)));
+    return weights.x * weights.y;
+}
+
+/*
+ * 1 / depth at the centre of a sample, from in_depth.
+ *
+ * Interpolating is exact on a plane. Across a silhouette, where the sample may belong to either
+ * side, it gives a depth that matches neither, so that the sample cannot leak. The twist, which
+ * is 0 on a plane, keeps a row of such samples along a slanted edge from passing for a slope.
+ */
+float derive_nearness(ivec2 pos)
+{
+    Place place = locate(clamp(pos, ivec2(0), in_low_size - 1), SAMPLES, PIXELS);
+    vec4 corners, tents;
+
+    [[unroll]] for (int i = 0; i < 4; i++)
+    {
+        corners[i] = 1.0 / load_depth(in_depth, place.index + corner_offset(i));
+        tents[i] = tent(place.fraction, i);
+    }
+    float twist = abs((corners.x - corners.y) - (corners.z - corners.w));
+    return dot(corners, tents) - twist * (tents.x * tents.w);
+}
+
 float to_key(float depth)
 {
     return k_o3de ? depth : 1.0 / depth;
 }
 
-float load_sample_key(ivec2 pos)
+float load_key(ivec2 pos)
 {
     if (in_lowdepth.present)
         return to_key(load_depth(in_lowdepth, pos));
 
-    /*
-     * Interpolating is exact on a plane. Across a silhouette, where the sample may belong to either
-     * side, it gives a depth that matches neither, so that the sample cannot leak. The twist, which
-     * is 0 on a plane, keeps a row of such samples along a slanted edge from passing for a slope.
-     */
-    Place place = locate(clamp(pos, ivec2(0), in_low_size - 1), SAMPLES, PIXELS);
-    pos = place.index;
-    vec2 left = 1.0 / vec2(load_depth(in_depth, pos), load_depth(in_depth, pos + ivec2(0, 1)));
-    vec2 right = 1.0 / vec2(load_depth(in_depth, pos + ivec2(1, 0)), load_depth(in_depth, pos + 1));
-    vec2 across = vec2(1.0 - place.fraction.x, place.fraction.x);
-    vec2 down = vec2(1.0 - place.fraction.y, place.fraction.y);
-    float twist = abs((left.x - left.y) - (right.x - right.y));
-    float mean = dot(across.x * left + across.y * right, down) -
-                 twist * (across.x * across.y) * (down.x * down.y);
-    return k_o3de ? 1.0 / mean : mean;
+    float nearness = derive_nearness(pos);
+    return k_o3de ? 1.0 / nearness : nearness;
 }
 
 /* Rebuilds the channels that in_low lacks, so that the compiler drops all work on them. */
@@ -77,11 +118,18 @@ bool is_good(vec4 value)
     return in_low.sample_type == SAMPLE_INTEGER || all(is_finite(used_channels(value)));
 }
 
-/* Linear light, premultiplied, or plain numbers. Bad pixels stay, so as to be given no weight. */
-vec4 load_sample(ivec2 pos)
+/* A bad value stays, so as to be given no weight. */
+Sample load_sample(ivec2 pos)
 {
     vec4 data = load_data(in_low, pos);
-    return is_good(data) ? to_linear(in_low, data) : data;
+    return Sample(load_key(pos), used_channels(is_good(data) ? to_linear(in_low, data) : data));
+}
+
+/* Takes a bad sample off every surface. */
+Sample made_harmless(Sample s)
+{
+    bool good = is_good(s.value);
+    return Sample(good ? s.key : BAD_KEY, good ? s.value : vec4(0.0));
 }
 
 void store_value(ivec2 pos, vec4 value)

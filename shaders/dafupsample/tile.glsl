@@ -1,43 +1,42 @@
 /*
- * The samples that one group of the upsample pass needs, in shared memory.
- *
- * The near samples lie around the group's pixels. Those up to SEARCH_REACH further out are loaded
- * only by a group that has a pixel to search for.
+ * The samples that one group holds in shared memory.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
 #include "dafupsample/samples.glsl"
 
-const int NEAR_W = NEAR_SAMPLES(UPSAMPLE_TILE_W, k_pixels_x, k_samples_x);
-const int NEAR_H = NEAR_SAMPLES(k_tile_h, k_pixels_y, k_samples_y);
+const ivec2 STEP = ivec2(STEP_W, STEP_H);
+
+/* How far an axis is from having a whole number of samples in a step, and fewer than pixels. */
+#define UNEVENNESS(step, pixels, samples) ((step) * (samples) % (pixels) + (samples) / (pixels))
+const int UNEVEN =
+    UNEVENNESS(STEP_W, k_pixels_x, k_samples_x) + UNEVENNESS(STEP_H, k_pixels_y, k_samples_y);
 
 /*
- * A search starts from a pixel's nearest sample. If groups begin and end between samples, that is
- * never one of the outermost near ones, and a smaller tile lets more groups run at once.
+ * A search reads its samples from the textures, since a small tile lets more groups run at once.
+ * Derived keys cost too much for that, and get a margin here. A search reaches 7 past a pixel's
+ * nearest sample, which only in an uneven tile can be one of the outermost.
  */
-#define MARGIN(n, pixels, samples) \
-    (SEARCH_REACH - ((n) * (samples) % (pixels) == 0 ? (samples) < (pixels) ? 1 : 0 : 0))
-const int MARGIN_X = MARGIN(UPSAMPLE_TILE_W, k_pixels_x, k_samples_x);
-const int MARGIN_Y = MARGIN(k_tile_h, k_pixels_y, k_samples_y);
+const int MARGIN = in_lowdepth.present ? 0 : UNEVEN > 0 ? 7 : 6;
 
-const int FAR_W = NEAR_W + 2 * MARGIN_X;
-const int STRIDE = FAR_W | 1; /* odd, so that a column spreads over the memory banks */
-const int TILE_SIZE = STRIDE * (NEAR_H + 2 * MARGIN_Y);
+/* Between its two axes, the blur keeps its apron here too. */
+const int APRON = BLUR_APRON(k_radius, k_derived);
+const int FULL_W = k_tile_w + 2 * (APRON + MARGIN);
 
-/* The key of a sample that is NaN or infinite: far from that of any surface. */
-const float BAD_KEY = -1e6;
-
-struct Sample {
-    float key;
-    vec4 value;
-};
+/*
+ * An odd stride spreads a column over the memory banks. At 5 modulo 8, so do the 5x3 samples under
+ * 8x4 pixels, which is worth up to 5 samples of padding.
+ */
+const int PADDED_W = (FULL_W + 2) / 8 * 8 + 5;
+const int STRIDE = PADDED_W - FULL_W <= 5 ? PADDED_W : FULL_W | 1;
+const int TILE_SIZE = STRIDE * (k_tile_h + 2 * MARGIN);
 
 shared vec2 tile_key_red[TILE_SIZE];
 shared vec2 tile_green_blue[HAS_COLOR ? TILE_SIZE : 1];
 shared float tile_alpha[HAS_ALPHA ? TILE_SIZE : 1];
 
-ivec2 first_near; /* in in_low */
+ivec2 tile_origin; /* in in_low, of the first sample inside the margin */
 
 int tile_offset(ivec2 offset)
 {
@@ -46,7 +45,7 @@ int tile_offset(ivec2 offset)
 
 int tile_index(ivec2 pos)
 {
-    return tile_offset(pos - first_near + ivec2(MARGIN_X, MARGIN_Y));
+    return tile_offset(pos - tile_origin + MARGIN);
 }
 
 Sample read_tile(int i)
@@ -56,58 +55,51 @@ Sample read_tile(int i)
                                                 tile_alpha[HAS_ALPHA ? i : 0])));
 }
 
-void load_to_tile(ivec2 pos)
+void write_tile(int i, Sample s)
 {
-    int i = tile_index(pos);
-    float key = load_sample_key(pos);
-    vec4 value = load_sample(pos);
-    bool good = is_good(value);
-
-    value = good ? value : vec4(0.0);
-    tile_key_red[i] = vec2(good ? key : BAD_KEY, value.r);
+    tile_key_red[i] = vec2(s.key, s.value.r);
     if (HAS_COLOR)
-        tile_green_blue[i] = value.gb;
+        tile_green_blue[i] = s.value.gb;
     if (HAS_ALPHA)
-        tile_alpha[i] = value.a;
+        tile_alpha[i] = s.value.a;
 }
 
 /* The i-th position in rows of that width. */
-ivec2 unfold(int i, int width)
+ivec2 unfold(uint i, int width)
 {
-    int row = int(uint(i) / uint(width));
-    return ivec2(i - row * width, row);
+    return ivec2(i % uint(width), i / uint(width));
 }
 
-/* Spare threads load the last sample again: a branch would make each fetch wait for the last. */
-int sample_number(int base, int count)
+/* A thread's pixel in a step. Images are stored in small blocks, so 32 threads take 8x4 pixels. */
+ivec2 place_in_step(uint thread)
 {
-    return min(base + int(gl_LocalInvocationIndex), count - 1);
+    const uint per_strip = 8u * STEP_H;
+    return unfold(thread % per_strip, 8) + ivec2(thread / per_strip * 8u, 0);
 }
 
-void load_near_samples()
+/* Loads `size` samples from `first` on, leaving a gap after the first MARGIN on each axis. */
+void load_samples(ivec2 first, ivec2 size, ivec2 gap)
 {
-    const int count = NEAR_W * NEAR_H;
+    int count = size.x * size.y;
 
-    [[unroll]] for (int base = 0; base < count; base += UPSAMPLE_THREADS)
+    [[unroll]] for (int base = 0; base < count; base += THREADS)
     {
-        load_to_tile(first_near + unfold(sample_number(base, count), NEAR_W));
+        /* Spare threads load the last one again: a branch would make each fetch wait its turn. */
+        ivec2 at = unfold(min(base + gl_LocalInvocationIndex, count - 1), size.x);
+        ivec2 pos = first + at + mix(gap, ivec2(0), lessThan(at, ivec2(MARGIN)));
+
+        write_tile(tile_index(pos), made_harmless(load_sample(pos)));
     }
 }
 
-/* The bands above and below the near samples, and then those to their left and right. */
-void load_far_samples()
+void load_tile()
 {
-    const int in_bands = 2 * MARGIN_Y * FAR_W, in_sides = 2 * MARGIN_X * NEAR_H;
-    ivec2 corner = first_near - ivec2(MARGIN_X, MARGIN_Y);
+    load_samples(tile_origin, ivec2(k_tile_w, k_tile_h), ivec2(0));
+}
 
-    [[unroll]] for (int base = 0; base < in_bands; base += UPSAMPLE_THREADS)
-    {
-        ivec2 at = unfold(sample_number(base, in_bands), FAR_W);
-        load_to_tile(corner + at + ivec2(0, at.y < MARGIN_Y ? 0 : NEAR_H));
-    }
-    [[unroll]] for (int base = 0; base < in_sides; base += UPSAMPLE_THREADS)
-    {
-        ivec2 at = unfold(sample_number(base, in_sides), 2 * MARGIN_X);
-        load_to_tile(corner + at + ivec2(at.x < MARGIN_X ? 0 : NEAR_W, MARGIN_Y));
-    }
+/* The bands above and below, and then those to the left and right. */
+void load_margin()
+{
+    load_samples(tile_origin - MARGIN, ivec2(k_tile_w, 0) + 2 * MARGIN, ivec2(0, k_tile_h));
+    load_samples(tile_origin - ivec2(MARGIN, 0), ivec2(2 * MARGIN, k_tile_h), ivec2(k_tile_w, 0));
 }

@@ -1,111 +1,129 @@
 /*
- * Upsamples in_low to out_image, which has the size of in_depth.
+ * Upsamples in_low to out_image, which has the size of in_depth, blurring it on the way.
  *
- * Most pixels lie on smooth surfaces, where bilinear is right and cheap. The others cost ten
- * times as much and lie along thin lines, so that a few of them would hold up a whole
- * subgroup. They are queued instead, and then shared out evenly among the threads of the group.
+ * Most pixels lie on smooth surfaces, where bilinear is right and cheap. Rough ones cost ten times
+ * as much, those that search five times more again, and both lie along thin lines, so that a few of
+ * them would hold up a whole subgroup. So each kind is marked, and left for a round of its own.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
+#include "dafupsample/marks.glsl"
+#include "dafupsample/runs.glsl"
 #include "dafupsample/weights.glsl"
 
-/*
- * Images are stored in small blocks, so 32 threads in a row touch 16x2 pixels, not 32x1. A thread's
- * own pixels lie in a column, ROW_STEP apart, where at 2x each shares two samples with the next.
- */
-const uint BLOCK_W = 16u;
-const int ROW_STEP = 2;
-const int ROWS = UPSAMPLE_TILE_W * k_tile_h / UPSAMPLE_THREADS;
-/* The samples from one to the next if that is a whole number, or else 0. */
-const int SAMPLE_STEP =
-    ROW_STEP * k_samples_y % k_pixels_y == 0 ? ROW_STEP * k_samples_y / k_pixels_y : 0;
+const int NB_STEPS = k_steps_x * k_steps_y;
+const bool HAS_ROUGH = !k_o3de && !k_show_falloff;
+const int ROUGH = 0, SEARCHING = 1; /* the sets of marks */
 
-shared uint queue[UPSAMPLE_THREADS], nb_queued;
+ivec2 origin; /* of the group's pixels */
+float depth[NB_STEPS];
 
-/* Stores those of a thread's pixels that are smooth, and returns a bit for each of the others. */
-uint upsample_smooth(ivec2 top)
+/* Pixels are numbered by step, and then by thread. */
+ivec2 pixel_position(uint step, uint thread)
 {
-    /* Asked for first, so that they arrive while the samples load. */
-    float depth[ROWS];
-    [[unroll]] for (int i = 0; i < ROWS; i++)
-    {
-        depth[i] = load_depth(in_depth, top + ivec2(0, i * ROW_STEP));
-    }
-    load_near_samples();
-    barrier();
-
-    Cell first = find_cell(locate(top, PIXELS, SAMPLES));
-    vec4 value[ROWS];
-    bool rough[ROWS];
-    [[unroll]] for (int i = 0; i < ROWS; i++)
-    {
-        Cell cell = SAMPLE_STEP > 0
-                        ? Cell(first.index + i * SAMPLE_STEP * STRIDE, first.fraction)
-                        : find_cell(locate(top + ivec2(0, i * ROW_STEP), PIXELS, SAMPLES));
-        Sample smoothed = bilinear(cell);
-
-        value[i] = k_o3de ? weigh_o3de(cell, depth[i]) : smoothed.value;
-        rough[i] = k_o3de ? false : misfit(smoothed, depth[i]) > SMOOTH_TOLERANCE;
-    }
-
-    /* A rough pixel is stored outside the picture, that is not at all, which saves a branch. */
-    uint bits = 0u;
-    [[unroll]] for (int i = 0; i < ROWS; i++)
-    {
-        bits |= uint(rough[i]) << i;
-        store_value(ivec2(rough[i] ? -1 : top.x, top.y + i * ROW_STEP),
-                    k_show ? vec4(vec3(k_o3de ? 0.5 : 0.0), 1.0) : value[i]);
-    }
-    if (bits == 0u)
-        return 0u;
-
-    ivec2 room = out_image_size - top;
-    int nb_inside = room.x > 0 ? clamp((room.y + ROW_STEP - 1) / ROW_STEP, 0, ROWS) : 0;
-    return bits & (1u << nb_inside) - 1u;
+    return origin + place_in_step(thread) + unfold(step, k_steps_x) * STEP;
 }
 
-/* The queue is short, to save shared memory, and takes the group's rough pixels in batches. */
-void upsample_rough(ivec2 top, uint rough)
+/* Where a step is a whole number of samples, all of a thread's pixels have the same weights. */
+Cell find_own_cell(int step)
 {
-    uint slot = rough != 0u ? atomicAdd(nb_queued, bitCount(rough)) : 0u;
+    uint thread = gl_LocalInvocationIndex;
+    Place first = locate(pixel_position(0u, thread), PIXELS, SAMPLES);
+    Place own = locate(pixel_position(step, thread), PIXELS, SAMPLES);
+    bvec2 whole = equal(STEP * SAMPLES % PIXELS, ivec2(0));
+    ivec2 moved = ivec2(whole) * unfold(step, k_steps_x) * (STEP * SAMPLES / PIXELS);
+    Cell cell = find_cell(
+        Place(mix(own.index, first.index, whole), mix(own.fraction, first.fraction, whole)));
 
-    for (uint done = 0u, total = 1u; done < total; done += UPSAMPLE_THREADS) {
-        for (; rough != 0u && slot - done < UPSAMPLE_THREADS; rough &= rough - 1u)
-            queue[slot++ - done] = (top.y + findLSB(rough) * ROW_STEP) << 16 | top.x;
-        barrier();
-        total = nb_queued;
-        if (total == 0u)
+    return Cell(cell.index + tile_offset(moved), cell.fraction);
+}
+
+void load_depths()
+{
+    [[unroll]] for (int i = 0; i < NB_STEPS; i++)
+    {
+        depth[i] = load_depth(in_depth, pixel_position(i, gl_LocalInvocationIndex));
+    }
+}
+
+void upsample_smooth()
+{
+    uint thread = gl_LocalInvocationIndex, bits = 0u;
+
+    [[unroll]] for (int i = 0; i < NB_STEPS; i++)
+    {
+        Cell cell = find_own_cell(i);
+        Sample smoothed = bilinear(cell);
+        vec4 value = k_o3de && !k_show_falloff ? weigh_o3de(cell, depth[i]) : smoothed.value;
+        bool rough = HAS_ROUGH && misfit(smoothed, depth[i]) > SMOOTH_TOLERANCE;
+        ivec2 pos = pixel_position(i, thread);
+
+        /* A rough pixel is stored outside the picture, that is not at all, which saves a branch. */
+        bits |= uint(rough) << i;
+        store_value(ivec2(rough ? -1 : pos.x, pos.y),
+                    k_show_path ? vec4(vec3(k_o3de ? 0.5 : 0.0), 1.0) : value);
+    }
+    for (; bits != 0u; bits &= bits - 1u)
+        mark(ROUGH, findLSB(bits) * THREADS + thread);
+}
+
+void upsample_marked(int set, uint number)
+{
+    ivec2 pos = pixel_position(number / THREADS, number % THREADS);
+
+    if (any(greaterThanEqual(pos, out_image_size)))
+        return;
+
+    Pixel pixel = load_pixel(pos);
+    Near near = weigh_near(pixel);
+
+    if (k_show_path) {
+        store_value(pos, vec4(vec3(pixel.roughness * (0.5 + 0.5 * near.lack)), 1.0));
+    } else if (set == ROUGH && near.lack > 0.0) {
+        mark(SEARCHING, number);
+    } else {
+        if (set == SEARCHING)
+            add(near.sum, search(pixel), SEARCH_WEIGHT * near.lack);
+        store_value(pos, blend(pixel, near.sum));
+    }
+}
+
+void upsample_rough()
+{
+    [[dont_unroll]] for (int set = ROUGH; set <= SEARCHING; set++)
+    {
+        uint count = list_marks(set);
+
+        if (count == 0u)
             return;
-
-        bool busy = done + gl_LocalInvocationIndex < total;
-        uint entry = queue[gl_LocalInvocationIndex];
-        ivec2 pos = ivec2(entry & 0xffffu, entry >> 16);
-        Surface surface;
-
-        if (busy)
-            surface = load_surface(pos);
-        if (done == 0u)
-            load_far_samples();
-        barrier();
-        if (busy)
-            store_value(pos, weigh_rough(locate(pos, PIXELS, SAMPLES), surface));
+        if (set == SEARCHING && MARGIN > 0) {
+            load_margin();
+            barrier();
+        }
+        for (uint n = gl_LocalInvocationIndex; n < count; n += THREADS)
+            upsample_marked(set, find_mark(set, n));
     }
 }
 
 void main()
 {
-    uint thread = gl_LocalInvocationIndex;
-    ivec2 origin = ivec2(gl_WorkGroupID.xy) * ivec2(UPSAMPLE_TILE_W, k_tile_h);
-    uint x = (thread % BLOCK_W + thread / (BLOCK_W * ROW_STEP) * BLOCK_W) % UPSAMPLE_TILE_W;
-    uint y = thread / BLOCK_W % ROW_STEP + thread / (UPSAMPLE_TILE_W * ROW_STEP) * ROW_STEP * ROWS;
-    ivec2 top = origin + ivec2(x, y);
+    origin = ivec2(gl_WorkGroupID.xy) * ivec2(k_steps_x, k_steps_y) * STEP;
+    tile_origin = locate(origin, PIXELS, SAMPLES).index;
 
-    if (thread == 0u)
-        nb_queued = 0u;
-    first_near = locate(origin, PIXELS, SAMPLES).index;
+    /* The depths are asked for early, to arrive while the tile is made. */
+    clear_marks();
+    if (k_radius > 0) {
+        blur_columns();
+        load_depths();
+        blur_rows(false);
+    } else {
+        load_depths();
+        load_tile();
+    }
+    barrier();
 
-    uint rough = upsample_smooth(top);
-    if (!k_o3de)
-        upsample_rough(top, rough);
+    upsample_smooth();
+    if (HAS_ROUGH)
+        upsample_rough();
 }

@@ -14,6 +14,7 @@
 #define OCCLUSION                "outputs=occlusion:format=grayf32"
 #define TO_4K(size, low)         SCENE(size, low) ";" SCENE("3840x2160", "outputs=depth")
 #define WITH_LOWDEPTH(size, low) TO_4K(size, low) ";" SCENE(size, "outputs=depth")
+#define TILED(size, options)     SCENE(size, options) ",split=8,hstack=8,split=8,vstack=8"
 #define THREE_FLOATS             "grayf32+grayf32+grayf32"
 
 static const BenchInput full = { TO_4K("3840x2160", OCCLUSION), "grayf32+grayf32" };
@@ -21,6 +22,11 @@ static const BenchInput half = { WITH_LOWDEPTH("1920x1080", OCCLUSION), THREE_FL
 static const BenchInput half_alone = { TO_4K("1920x1080", OCCLUSION), "grayf32+grayf32" };
 static const BenchInput quarter = { WITH_LOWDEPTH("960x540", OCCLUSION), THREE_FLOATS };
 static const BenchInput uneven = { WITH_LOWDEPTH("2259x1271", OCCLUSION), THREE_FLOATS };
+/* 64 small copies of the scene, with several times its share of edges. */
+static const BenchInput busy = { TILED("240x135", OCCLUSION) ";" TILED(
+                                     "480x270", "outputs=depth") ";" TILED("240x135",
+                                                                           "outputs=depth"),
+                                 THREE_FLOATS };
 static const BenchInput color = { WITH_LOWDEPTH("1920x1080", "format=rgbaf16"),
                                   "rgbaf16+grayf32+grayf32" };
 
@@ -31,5 +37,7 @@ BENCH_ROWS({ "daf-blur-4k", &full, DERIVED "=" BLUR, .target_ms = 0.064, .peer_m
            { "daf-1080p-4k-derived", &half_alone, DERIVED },
            { "daf-blur-1080p-4k-derived", &half_alone, DERIVED "=" BLUR },
            { "daf-540p-4k", &quarter, GIVEN }, { "daf-uneven-4k", &uneven, GIVEN },
+           { "daf-1080p-4k-busy", &busy, GIVEN },
+           { "daf-blur-1080p-4k-busy", &busy, GIVEN ":" BLUR },
            { "daf-1080p-4k-rgba", &color, GIVEN },
            { "daf-blur-1080p-4k-rgba", &color, GIVEN ":" BLUR })

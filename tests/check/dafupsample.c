@@ -83,14 +83,12 @@ static Picture reference(Inputs in, int derive, const DafOptions *options)
     if (derive)
         ref_daf_derive_depth(low_depth, depth, options);
     for (int c = 0; c < 4; c++) {
-        const DafPlane low = plane_of(in.low, c), between = plane_of(in.low, c);
+        const DafPlane low = plane_of(in.low, c);
         const DafPlane full = same_size ? low : plane_of(out, c);
 
-        if (options->blur > 0) {
-            ref_daf_blur(between, low, low_depth, 1, options);
-            ref_daf_blur(low, between, low_depth, 0, options);
-        }
-        if (!same_size)
+        if (same_size)
+            ref_daf_blur(low, low_depth, options);
+        else
             ref_daf_upsample(full, depth, low, low_depth, options);
         for (int i = 0; i < out.w * out.h; i++)
             out.data[4 * i + c] = full.data[i];
@@ -98,28 +96,44 @@ static Picture reference(Inputs in, int derive, const DafOptions *options)
     return out;
 }
 
-static void check_reference(Sizes sizes, enum AVPixelFormat format, int derive, DafOptions options)
+/* NaN alone and side by side, and in a block too large for the blur to fill. */
+static void spoil(Picture pic, uint32_t seed)
+{
+    for (int y = 0; y < pic.h; y++) {
+        for (int x = 0; x < pic.w; x++) {
+            const bool bad = random_float(&seed) < 0.05 || (x / 4 == 3 && y / 4 == 2);
+
+            for (int c = 0; bad && c < 3; c++)
+                picture_at(pic, x, y)[c] = NAN;
+        }
+    }
+}
+
+static void check_inputs(Inputs in, enum AVPixelFormat format, int derive,
+                         const DafOptions *options)
 {
     const char *text = test_format("mode=%s:blur=%g:blur_threshold=%g:blur_strength=%g",
-                                   options.o3de ? "o3de" : "plane", options.blur,
-                                   options.blur_threshold, options.blur_strength);
+                                   options->o3de ? "o3de" : "plane", options->blur,
+                                   options->blur_threshold, options->blur_strength);
+    Picture out, expected;
 
+    test_context("%dx%d to %dx%d %s %s derive %d", in.low.w, in.low.h, in.depth.w, in.depth.h,
+                 av_get_pix_fmt_name(format), text, derive);
+    in.low = frame_picture(frame_from_picture(in.low, format));
+    out = filter(in, format, derive, text);
+    expected = reference(in, derive, options);
+    test_note("%.1f dB, at most %.1e", picture_psnr(out, expected),
+              picture_max_diff(out, expected));
+    /* Rounding moves a key by 1e-7, a thousandth of the tolerance by which it is weighed. */
+    CHECK_LE(picture_max_diff(out, expected), 2e-3);
+    CHECK_GE(picture_psnr(out, expected), 90);
+}
+
+static void check_reference(Sizes sizes, enum AVPixelFormat format, int derive, DafOptions options)
+{
     options.derived = derive && (sizes.w > sizes.low_w || sizes.h > sizes.low_h);
-    for (uint32_t seed = 1; seed <= 2; seed++) {
-        Inputs in = random_inputs(sizes, seed + sizes.w);
-        Picture out, expected;
-
-        test_context("%dx%d to %dx%d %s %s derive %d seed %u", sizes.low_w, sizes.low_h, sizes.w,
-                     sizes.h, av_get_pix_fmt_name(format), text, derive, seed);
-        in.low = frame_picture(frame_from_picture(in.low, format));
-        out = filter(in, format, derive, text);
-        expected = reference(in, derive, &options);
-        test_note("%.1f dB, at most %.1e", picture_psnr(out, expected),
-                  picture_max_diff(out, expected));
-        /* Rounding moves a key by 1e-7, a thousandth of the tolerance by which it is weighed. */
-        CHECK_LE(picture_max_diff(out, expected), 2e-3);
-        CHECK_GE(picture_psnr(out, expected), 90);
-    }
+    for (uint32_t seed = 1; seed <= 2; seed++)
+        check_inputs(random_inputs(sizes, seed + sizes.w), format, derive, &options);
 }
 
 static const DafOptions no_blur = { 0 };
@@ -143,6 +157,8 @@ TEST(channels_match_reference)
     check_reference((Sizes){ 40, 23, 80, 46 }, AV_PIX_FMT_YAF32, 0, no_blur);
     check_reference((Sizes){ 40, 23, 120, 69 }, AV_PIX_FMT_GBRPF32, 0, no_blur);
     check_reference((Sizes){ 120, 20, 123, 21 }, AV_PIX_FMT_GBRAPF32, 0, usual_blur);
+    /* The largest tile. */
+    check_reference((Sizes){ 120, 20, 123, 21 }, AV_PIX_FMT_GBRAPF32, 1, no_blur);
 }
 
 TEST(blur_matches_reference)
@@ -154,6 +170,26 @@ TEST(blur_matches_reference)
     check_reference(same, AV_PIX_FMT_GRAYF32, 1, (DafOptions){ false, 0.75, 0, 20 });
     check_reference(same, AV_PIX_FMT_GRAYF32, 1, (DafOptions){ false, 0.99, 0.01, 5 });
     check_reference((Sizes){ 64, 36, 128, 72 }, AV_PIX_FMT_GRAYF32, 1, usual_blur);
+}
+
+/* The tile's shape and the runs within it follow the ratio and the radius. */
+TEST(blur_and_upsample_match_reference)
+{
+    check_reference((Sizes){ 100, 30, 200, 60 }, AV_PIX_FMT_GRAYF32, 0, usual_blur);
+    check_reference((Sizes){ 25, 23, 200, 39 }, AV_PIX_FMT_GRAYF32, 0,
+                    (DafOptions){ false, 0.9, 5e-4, 500 });
+}
+
+TEST(bad_samples_match_reference)
+{
+    const DafOptions options[] = { no_blur, usual_blur, { true, 0.67, 0.01, 50 } };
+
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(options); i++) {
+        const Inputs in = random_inputs((Sizes){ 64, 36, 128, 72 }, 6);
+
+        spoil(in.low, 7);
+        check_inputs(in, AV_PIX_FMT_GRAYF32, 0, &options[i]);
+    }
 }
 
 TEST(o3de_matches_reference)

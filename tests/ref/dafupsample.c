@@ -17,7 +17,10 @@
 #define PLANE_TOLERANCE  2.5e-4
 #define SEARCH_TOLERANCE 0.01
 #define SEARCH_SPREAD    4.0
-#define ENOUGH_WEIGHT    0.6
+#define SPREAD_PER_BLUR  20.0
+#define ENOUGH_SAMPLES   1.9
+#define WHOLE_TENT       (1 / 16.0)
+#define SEARCH_WEIGHT    0.6
 #define DEPTH_RANGE      1e4
 #define BAD_NEARNESS     (-1e6)
 #define O3DE_EPSILON     1e-5
@@ -47,6 +50,8 @@ typedef struct Pixel {
 
 typedef struct Samples {
     DafPlane value, depth;
+    DafPlane blurred; /* with a border of one sample, for the pixels outside the outermost ones */
+    double spread;    /* of the search, which reads `value` and so must stand in for the blur */
 } Samples;
 
 static void add(Sum *sum, double value, double weight)
@@ -171,28 +176,70 @@ static void blur_side(Sum *sum, DafPlane in, DafPlane depth, int x, int y, int d
     }
 }
 
-void ref_daf_blur(DafPlane out, DafPlane in, DafPlane depth, int axis, const DafOptions *options)
+static void blur_axis(DafPlane out, DafPlane in, DafPlane depth, int dx, int dy,
+                      const DafOptions *options)
 {
     for (int y = 0; y < in.h; y++) {
         for (int x = 0; x < in.w; x++) {
             Sum sum = { 0 };
 
-            blur_side(&sum, in, depth, x, y, 1 - axis, axis, options);
-            blur_side(&sum, in, depth, x, y, axis - 1, -axis, options);
+            blur_side(&sum, in, depth, x, y, dx, dy, options);
+            blur_side(&sum, in, depth, x, y, -dx, -dy, options);
             out.data[y * out.w + x] = sum.weight > 0 ? (float)(sum.value / sum.weight) : NAN;
         }
     }
 }
 
-static double sample_value(const Samples *low, int i, int j)
+/* A copy, to be freed, in which the outermost samples repeat. */
+static DafPlane with_border(DafPlane plane, int border)
 {
-    return isfinite(at(low->value, i, j)) ? at(low->value, i, j) : 0;
+    DafPlane out = { plane.w + 2 * border, plane.h + 2 * border };
+
+    out.data = calloc((size_t)out.w * out.h, sizeof(*out.data));
+    if (!out.data)
+        abort();
+    for (int y = 0; y < out.h; y++)
+        for (int x = 0; x < out.w; x++)
+            out.data[y * out.w + x] = (float)at(plane, x - border, y - border);
+    return out;
 }
 
-/* A sample that is not a number lies on no surface. */
+void ref_daf_blur(DafPlane plane, DafPlane depth, const DafOptions *options)
+{
+    DafPlane between;
+
+    if (options->blur == 0)
+        return;
+    between = with_border(plane, 0);
+    blur_axis(between, plane, depth, 0, 1, options);
+    blur_axis(plane, between, depth, 1, 0, options);
+    free(between.data);
+}
+
+/* A sample that is not a number counts as 0, and lies on no surface. */
+static double value_or_zero(double value)
+{
+    return isfinite(value) ? value : 0;
+}
+
+static double nearness_of(double value, const Samples *low, int i, int j)
+{
+    return isfinite(value) ? nearness_at(low->depth, i, j) : BAD_NEARNESS;
+}
+
+static double blurred_at(const Samples *low, int i, int j)
+{
+    return at(low->blurred, i + 1, j + 1);
+}
+
+static double sample_value(const Samples *low, int i, int j)
+{
+    return value_or_zero(blurred_at(low, i, j));
+}
+
 static double sample_nearness(const Samples *low, int i, int j)
 {
-    return isfinite(at(low->value, i, j)) ? nearness_at(low->depth, i, j) : BAD_NEARNESS;
+    return nearness_of(blurred_at(low, i, j), low, i, j);
 }
 
 static double bilinear(double (*get)(const Samples *, int, int), const Samples *low, const Pixel *p)
@@ -217,7 +264,7 @@ static double slope(DafPlane depth, int x, int y, int dx, int dy)
 }
 
 /* The four samples around a pixel, each by its distance from the pixel's plane. */
-static Sum gather_near(const Samples *low, const Pixel *p)
+static Sum gather_near(const Samples *low, const Pixel *p, double *nb_on_plane)
 {
     Sum sum = { 0 };
 
@@ -228,6 +275,7 @@ static Sum gather_near(const Samples *low, const Pixel *p)
             const double off = (sample_nearness(low, i, j) - plane) * p->scale / PLANE_TOLERANCE;
 
             add(&sum, sample_value(low, i, j), tent(p->u - i, p->v - j) / (1 + square(off)));
+            *nb_on_plane += fmin(tent(p->u - i, p->v - j) / WHOLE_TENT, 1) / (1 + square(off));
         }
     }
     return sum;
@@ -237,17 +285,18 @@ static void search_around(Sum *sum, const Samples *low, const Pixel *p, int i, i
 {
     for (int dy = -7; dy <= 7; dy++) {
         for (int dx = -7; dx <= 7; dx++) {
-            const double off =
-                (sample_nearness(low, i + dx, j + dy) - p->nearness) * p->scale / SEARCH_TOLERANCE;
+            const double value = at(low->value, i + dx, j + dy);
+            const double off = (nearness_of(value, low, i + dx, j + dy) - p->nearness) * p->scale /
+                               SEARCH_TOLERANCE;
 
             if (search_pattern[abs(dy)][abs(dx)] == 'x')
-                add(sum, sample_value(low, i + dx, j + dy),
-                    1 / square(1 + (dx * dx + dy * dy) / SEARCH_SPREAD + square(off)));
+                add(sum, value_or_zero(value),
+                    1 / square(1 + (dx * dx + dy * dy) / low->spread + square(off)));
         }
     }
 }
 
-/* The mean of the samples at about the pixel's depth, around each of its nearest samples. */
+/* The mean of the unblurred samples at about the pixel's depth, around each of its nearest. */
 static double search(const Samples *low, const Pixel *p)
 {
     Sum sum = { 0 };
@@ -262,14 +311,14 @@ static double upsample_plane(const Samples *low, Pixel *p)
 {
     const double expected = bilinear(sample_nearness, low, p);
     const double smooth = bilinear(sample_value, low, p);
-    double roughness;
+    double roughness, nb_on_plane = 0;
     Sum sum;
 
     p->scale = 1 / fmax(p->nearness, expected / DEPTH_RANGE);
     roughness = saturate(fabs(expected - p->nearness) * p->scale / SMOOTH_TOLERANCE - 1);
-    sum = gather_near(low, p);
-    if (sum.weight < ENOUGH_WEIGHT)
-        add(&sum, search(low, p), ENOUGH_WEIGHT - sum.weight);
+    sum = gather_near(low, p, &nb_on_plane);
+    if (nb_on_plane < ENOUGH_SAMPLES)
+        add(&sum, search(low, p), SEARCH_WEIGHT * (1 - nb_on_plane / ENOUGH_SAMPLES));
     return smooth + roughness * (sum.value / sum.weight - smooth);
 }
 
@@ -279,8 +328,8 @@ static double upsample_o3de(const Samples *low, const Pixel *p, double depth)
 
     for (int j = (int)floor(p->v); j <= (int)floor(p->v) + 1; j++)
         for (int i = (int)floor(p->u); i <= (int)floor(p->u) + 1; i++)
-            if (isfinite(at(low->value, i, j)))
-                add(&sum, at(low->value, i, j),
+            if (isfinite(blurred_at(low, i, j)))
+                add(&sum, blurred_at(low, i, j),
                     tent(p->u - i, p->v - j) /
                         square(fabs(depth - depth_at(low->depth, i, j)) + O3DE_EPSILON));
     return sum.weight > 0 ? sum.value / sum.weight : 0;
@@ -289,8 +338,11 @@ static double upsample_o3de(const Samples *low, const Pixel *p, double depth)
 void ref_daf_upsample(DafPlane out, DafPlane depth, DafPlane low, DafPlane low_depth,
                       const DafOptions *options)
 {
-    const Samples samples = { low, low_depth };
+    const Samples samples = { low, low_depth, with_border(low, 1),
+                              SEARCH_SPREAD + SPREAD_PER_BLUR * options->blur };
+    const DafPlane bordered_depth = with_border(low_depth, 1);
 
+    ref_daf_blur(samples.blurred, bordered_depth, options);
     for (int y = 0; y < out.h; y++) {
         for (int x = 0; x < out.w; x++) {
             Pixel p = {
@@ -306,4 +358,6 @@ void ref_daf_upsample(DafPlane out, DafPlane depth, DafPlane low, DafPlane low_d
                                       : upsample_plane(&samples, &p));
         }
     }
+    free(samples.blurred.data);
+    free(bordered_depth.data);
 }

@@ -25,9 +25,10 @@ typedef struct DafOptions {
 /** Fill low_depth with the depth at the centres of its pixels. */
 void ref_daf_derive_depth(DafPlane low_depth, DafPlane depth, const DafOptions *options);
 
-/** Blur along one axis (0 is x, 1 is y). The filter does y and then x. */
-void ref_daf_blur(DafPlane out, DafPlane in, DafPlane depth, int axis, const DafOptions *options);
+/** Blur in place, down the columns and then along the rows. */
+void ref_daf_blur(DafPlane plane, DafPlane depth, const DafOptions *options);
 
+/** Blur low, if the options ask for it, and bring it to the size of depth. */
 void ref_daf_upsample(DafPlane out, DafPlane depth, DafPlane low, DafPlane low_depth,
                       const DafOptions *options);
 
