@@ -18,5 +18,7 @@ float to_depth(Image img, float z)
     /* As integers, positive floats keep their order, and all the rest lie above them. */
     uint limit = floatBitsToUint(img.sample_type == SAMPLE_HALF ? HALF_MAX : BACKGROUND_DEPTH);
     const uint smallest = 0x00800000u;
-    return floatBitsToUint(z) - smallest < limit - smallest ? z : BACKGROUND_DEPTH;
+    uint bits = min(floatBitsToUint(z) - smallest, limit - smallest) + smallest;
+    bool largest_half = img.sample_type == SAMPLE_HALF && bits == limit;
+    return largest_half ? BACKGROUND_DEPTH : uintBitsToFloat(bits);
 }
