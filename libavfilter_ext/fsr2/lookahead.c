@@ -1,8 +1,8 @@
 /*
  * Look-ahead: makes each frame from the raw samples of the frames before and after it.
  *
- * The window holds copies of the inputs, so no
- * frame of a decoder is kept waiting, and it is one texture, so one pass can read all of it.
+ * The window holds copies of the inputs, so no frame of a decoder is kept waiting, and it is one
+ * texture, so one pass can read all of it.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
@@ -18,8 +18,14 @@ FF_POST_DECLARE_PASS(fsr2_ahead_move, FSR2_AHEAD_MOVE_PARAMS);
 FF_POST_DECLARE_PASS(fsr2_ahead_link, FSR2_AHEAD_LINK_PARAMS);
 FF_POST_DECLARE_PASS(fsr2_ahead_gather, FSR2_AHEAD_GATHER_PARAMS);
 FF_POST_DECLARE_PASS(fsr2_ahead_resolve, FSR2_AHEAD_RESOLVE_PARAMS);
+FF_POST_DECLARE_PASS(fsr2_ahead_refine, FSR2_AHEAD_REFINE_PARAMS);
 
 #define MIN_SLOTS 9 ///< the real-time path does better than a shorter window
+
+/* The workgroups that wait for a shot's end: enough to fill a GPU, and few enough to start at
+ * little cost. Each takes several tiles, but no more than lavapipe's limit on loops allows. */
+#define STANDBY_GROUPS 512
+#define MAX_TILES      64
 
 static int with_border(int size)
 {
@@ -38,16 +44,16 @@ int ff_post_fsr2_lookahead_delay(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, int
         av_clip(AHEAD_SLOTS - 1 - nb_future, AHEAD_MIN_PAST, AHEAD_MAX_PAST) + 1 + nb_future;
     const int room = max_slots(gpu, with_border(link->w)) * max_slots(gpu, with_border(link->h));
     const bool is_new = !ahead->nb_slots;
-    int delay;
 
     if (is_new)
         ahead->nb_slots = av_clip(room, 1, wanted);
-    delay = ahead->nb_slots < MIN_SLOTS ? 0 : FF_POST_CEIL_DIV(nb_future * ahead->nb_slots, wanted);
-    if (is_new && delay < nb_future)
+    ahead->delay =
+        ahead->nb_slots < MIN_SLOTS ? 0 : FF_POST_CEIL_DIV(nb_future * ahead->nb_slots, wanted);
+    if (is_new && ahead->delay < nb_future)
         av_log(gpu->ctx, AV_LOG_WARNING,
                "The GPU's largest texture holds only %d frames of %dx%d, so lookahead is %d\n",
-               room, link->w, link->h, delay);
-    return delay;
+               room, link->w, link->h, ahead->delay);
+    return ahead->delay;
 }
 
 /* Of the grids that fit a texture, the one that leaves the fewest slots unused; or no columns. */
@@ -173,61 +179,97 @@ int ff_post_fsr2_lookahead_add(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, const
     return 0;
 }
 
+static int64_t oldest_frame(const FFPostFSR2Lookahead *ahead)
+{
+    return FFMAX(ahead->nb_added - ahead->nb_slots, 0);
+}
+
+/* The arguments for FSR2_AHEAD_WINDOW_PARAMS. */
+#define WINDOW_ARGS(ahead, out)                                                              \
+    .k_masks = (ahead)->masks != NULL, .p_size = { (float)(out)->w, (float)(out)->h },       \
+    .p_texel = { 1 / (float)(ahead)->color->params.w, 1 / (float)(ahead)->color->params.h }, \
+    .p_slot_size = FSR2_VEC2((ahead)->grid.slot_size), .p_columns = (ahead)->grid.columns,   \
+    .p_nb_slots = (ahead)->nb_slots,                                                         \
+    .p_oldest_slot = (int)(oldest_frame(ahead) % (ahead)->nb_slots),                         \
+    .p_nb_frames = (int)((ahead)->nb_added - oldest_frame(ahead)),                           \
+    .p_now = (int)((ahead)->nb_shown - oldest_frame(ahead)), .frames = (ahead)->frames,      \
+    .atlas_color = (ahead)->color, .atlas_surface = (ahead)->surface,                        \
+    .atlas_masks = (ahead)->masks
+
+/* The arguments for FSR2_AHEAD_RESOLVE_PARAMS. */
+#define RESOLVE_ARGS(ahead, size, store, out)                                                \
+    .k_alpha = (ahead)->alpha, .k_store = (store),                                           \
+    .p_pixel = { 1 / (float)(ahead)->means->params.w, 1 / (float)(ahead)->means->params.h }, \
+    .p_step = { (size)[0] / (float)(out)->w, (size)[1] / (float)(out)->h },                  \
+    .means = (ahead)->means, .moments = (ahead)->moments, .meter = (ahead)->meter,           \
+    .out_image = (out)
+
 static int gather(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, const FFPostImage *out)
 {
-    const int64_t oldest = FFMAX(ahead->nb_added - ahead->nb_slots, 0);
     const int w = FFALIGN(out->w, 2), h = FFALIGN(out->h, 2);
-    const struct pl_tex_params *atlas = &ahead->color->params;
     int ret;
 
     if ((ret = ff_post_texture(gpu, &ahead->means, FSR2_WORKING_FORMAT, w, h, NULL)) < 0 ||
         (ret = ff_post_texture(gpu, &ahead->moments, "rgba8", w, h, NULL)) < 0 ||
         (ret = ff_post_buffer(gpu, &ahead->meter, METER_SIZE * sizeof(float), NULL)) < 0)
         return ret;
-    return FF_POST_RUN(
-        gpu, fsr2_ahead_gather, w / 2, h / 2, .k_alpha = ahead->alpha,
-        .k_masks = ahead->masks != NULL, .p_size = { (float)out->w, (float)out->h },
-        .p_texel = { 1 / (float)atlas->w, 1 / (float)atlas->h },
-        .p_slot_size = FSR2_VEC2(ahead->grid.slot_size), .p_columns = ahead->grid.columns,
-        .p_nb_slots = ahead->nb_slots, .p_oldest_slot = (int)(oldest % ahead->nb_slots),
-        .p_nb_frames = (int)(ahead->nb_added - oldest), .p_now = (int)(ahead->nb_shown - oldest),
-        .frames = ahead->frames, .atlas_color = ahead->color, .atlas_surface = ahead->surface,
-        .atlas_masks = ahead->masks, .means = ahead->means, .moments = ahead->moments,
-        .meter = ahead->meter);
+    return FF_POST_RUN(gpu, fsr2_ahead_gather, w / 2, h / 2, WINDOW_ARGS(ahead, out),
+                       .k_alpha = ahead->alpha, .means = ahead->means, .moments = ahead->moments,
+                       .meter = ahead->meter);
 }
 
-static int resolve(FFPostGPU *gpu, const FFPostFSR2Lookahead *ahead, int slot, int store,
+static int refine(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, const float size[2], int store,
+                  const FFPostImage *out)
+{
+    const int nb_tiles =
+        FF_POST_CEIL_DIV(out->w, REFINE_TILE_W) * FF_POST_CEIL_DIV(out->h, REFINE_TILE_H);
+    const int nb_groups = FFMAX(FFMIN(nb_tiles, STANDBY_GROUPS), nb_tiles / MAX_TILES);
+    int ret;
+
+    if (!ahead->weights && (ret = ff_post_buffer(gpu, &ahead->weights, ff_post_fsr2_refiner_size,
+                                                 ff_post_fsr2_refiner)) < 0)
+        return ret;
+    return FF_POST_RUN(gpu, fsr2_ahead_refine, REFINE_SIDE * nb_groups, 1, WINDOW_ARGS(ahead, out),
+                       RESOLVE_ARGS(ahead, size, store, out), .p_delay = ahead->delay,
+                       .weights = ahead->weights);
+}
+
+static int resolve(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, int slot, int store,
                    const FFPostImage *out)
 {
-    const int w = ahead->means->params.w, h = ahead->means->params.h;
+    const int w = ahead->means->params.w / 2, h = ahead->means->params.h / 2;
     const float *size = ahead->slots[slot].size;
+    const int ret =
+        FF_POST_RUN(gpu, fsr2_ahead_resolve, w, h, RESOLVE_ARGS(ahead, size, store, out));
 
-    return FF_POST_RUN(gpu, fsr2_ahead_resolve, w / 2, h / 2, .k_alpha = ahead->alpha,
-                       .k_store = store, .p_texel = { 1 / (float)w, 1 / (float)h },
-                       .p_step = { size[0] / (float)out->w, size[1] / (float)out->h },
-                       .means = ahead->means, .moments = ahead->moments, .meter = ahead->meter,
-                       .out_image = out);
+    return ret < 0 || store == RESOLVE_SAMPLES ? ret : refine(gpu, ahead, size, store, out);
+}
+
+static int sharpen(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, int slot, const FFPostImage *out)
+{
+    FFPostImage working;
+    int ret = ff_post_texture(gpu, &ahead->working, FSR2_WORKING_FORMAT, out->w, out->h, NULL);
+
+    if (ret < 0)
+        return ret;
+    working = ff_post_texture_image(ahead->working, out->w, out->h);
+    if ((ret = resolve(gpu, ahead, slot, RESOLVE_WORKING, &working)) < 0)
+        return ret;
+    return ff_post_fsr2_finish(gpu, ahead->working, ahead->meter, ahead->slots[slot].sharpness,
+                               out);
 }
 
 int ff_post_fsr2_lookahead_show(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, bool samples,
                                 const FFPostImage *out)
 {
     const int slot = (int)(ahead->nb_shown % ahead->nb_slots);
-    const float sharpness = ahead->slots[slot].sharpness;
-    FFPostImage working;
     int ret = gather(gpu, ahead, out);
 
     if (ret < 0)
         return ret;
+    ret = samples || !ahead->slots[slot].sharpness
+              ? resolve(gpu, ahead, slot, samples ? RESOLVE_SAMPLES : RESOLVE_PICTURE, out)
+              : sharpen(gpu, ahead, slot, out);
     ahead->nb_shown++;
-    if (samples || !sharpness)
-        return resolve(gpu, ahead, slot, samples ? RESOLVE_SAMPLES : RESOLVE_PICTURE, out);
-
-    if ((ret = ff_post_texture(gpu, &ahead->working, FSR2_WORKING_FORMAT, out->w, out->h, NULL)) <
-        0)
-        return ret;
-    working = ff_post_texture_image(ahead->working, out->w, out->h);
-    if ((ret = resolve(gpu, ahead, slot, RESOLVE_WORKING, &working)) < 0)
-        return ret;
-    return ff_post_fsr2_finish(gpu, ahead->working, ahead->meter, sharpness, out);
+    return ret;
 }

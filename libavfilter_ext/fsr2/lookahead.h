@@ -22,7 +22,7 @@ typedef struct FFPostFSR2Lookahead {
     pl_tex color, surface, masks; ///< atlases; see shaders/fsr2/ahead_keep.glsl
     pl_tex spare;                 ///< an atlas that frames have outgrown, shrunk to nothing
     pl_buf frames;                ///< FRAME_FLOATS for each slot
-    int nb_slots;
+    int nb_slots, delay;
     int64_t nb_added, nb_shown;
     int64_t next_index; ///< the camera's index in a frame that follows the newest
     bool alpha;
@@ -33,8 +33,12 @@ typedef struct FFPostFSR2Lookahead {
 
     /* The frame that is being made */
     pl_tex means, moments, working;
-    pl_buf meter;
+    pl_buf meter, weights;
 } FFPostFSR2Lookahead;
+
+/** The weights of the refiner, in the order in which shaders/fsr2/ahead_refine.glsl reads them. */
+extern const uint32_t ff_post_fsr2_refiner[];
+extern const size_t ff_post_fsr2_refiner_size;
 
 /**
  * Fix the length of the window, unless that is done.

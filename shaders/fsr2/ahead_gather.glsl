@@ -16,6 +16,7 @@
 #include "fsr2/ahead_weights.glsl"
 #include "fsr2/layers.glsl"
 
+const int WIRE_FRAMES = 2;    /* on each side */
 const int NB_SCOUTED = 4;     /* frames on each side */
 const float MAX_COST = 10.0;  /* from here on a frame does not count at all, however bright */
 const float MAX_SHADE = 8.0;  /* stops of working colour */
@@ -55,11 +56,6 @@ vec2 chroma(vec4 color)
     return (color.rb - color.g) / (level(color) + DARK);
 }
 
-int nb_frames_on(int side)
-{
-    return side < 0 ? nb_past : nb_future;
-}
-
 /* The nearest frames on one side. */
 struct Side {
     Track track;
@@ -94,6 +90,16 @@ vec2 extremes(vec4 links)
     return vec2(largest, dot(links, vec4(1.0)) - largest);
 }
 
+/* A short window has no steps to spare, so all count, as far as the roughness can explain them. */
+float usual_step(vec4 steps, float reach, float roughness)
+{
+    const float MOST_ALIASING = 0.1;
+
+    if (max(nb_past, nb_future) < NB_SCOUTED)
+        return min(dot(steps, vec4(1.0)) / (NB_SCOUTED * reach + TINY), MOST_ALIASING * roughness);
+    return (steps.y + steps.w) / ((NB_SCOUTED - 1) * reach + TINY);
+}
+
 real4 orders(vec4 changes)
 {
     return real4(log2(abs(changes) + UNSEEN));
@@ -121,7 +127,7 @@ Report scout(Track present, vec3 roughness)
 
     float usual = (past.trend + future.trend) / (past.reach + future.reach + 1.0 / NB_SCOUTED);
     vec4 steps = vec4(extremes(past.links), extremes(future.links));
-    float noise = (steps.y + steps.w) / ((NB_SCOUTED - 1) * (past.reach + future.reach) + TINY);
+    float noise = usual_step(steps, past.reach + future.reach, roughness.x);
     real4 features[] = {
         orders(past.links),
         orders(future.links),
@@ -229,7 +235,7 @@ float gather_side(inout Sums sums, Track present, vec4 own, Report report, int s
 void store_pixel(ivec2 pos, Sums sums, int i, float kept, float tint_range)
 {
     float per_weight = 1.0 / sums.weight[i], green = sums.green[i] * per_weight;
-    vec4 color = signed_root(sums.squares[i] * per_weight);
+    vec4 color = signed_root(mean_light(sums, i));
     float deviation = sqrt(max(color.g * color.g - green * green, 0.0));
     vec4 found = vec4(log2(sums.weight[i]), vec2(sums.x[i], sums.y[i]) * per_weight,
                       order(deviation / (luma(abs(color.rgb)) + DARK), RESOLVED_CONTRAST));
@@ -258,11 +264,11 @@ void main()
     if (corner == ivec2(0))
         meter[METER_GAIN] = frame_value(p_now, FRAME_GAIN);
 
-    Track present = start_track(vec2(corner + 1));
+    Track present = start_track(vec2(corner + 1), WIRE_FRAMES);
     vec3 roughness;
     Splat between = interpolate(window[p_now], present.at, roughness);
     Report report = scout(present, roughness);
-    Sums sums = Sums(mat4(0.0), vec4(0.0), vec4(0.0), vec4(0.0), vec4(0.0));
+    Sums sums = NO_SUMS;
     Splat samples = splat(window[p_now], present.at);
 
     add_splat(sums, between, report.worth.y, 1.0);

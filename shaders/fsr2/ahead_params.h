@@ -8,9 +8,9 @@
 #define FFPOST_SHADERS_FSR2_AHEAD_PARAMS_H
 
 /* The window has AHEAD_SLOTS frames, as far as the limits on its past allow; more add little. The
- * default gives most to the future, so that a shot's first frame has nearly all of them. */
-#define AHEAD_SLOTS      24
-#define AHEAD_MIN_PAST   5
+ * default's future is for the first frames of a shot, and its past for the last. */
+#define AHEAD_SLOTS      28
+#define AHEAD_MIN_PAST   9
 #define AHEAD_MAX_PAST   11
 #define AHEAD_DEFAULT    (AHEAD_SLOTS - 1 - AHEAD_MIN_PAST)
 #define AHEAD_MAX_FUTURE 32
@@ -70,9 +70,8 @@
     X(NEAREST, sampler2D, atlas_surface) \
     X(BUFFER, float, frames)
 
-#define FSR2_AHEAD_GATHER_GROUP 8, 16
-#define FSR2_AHEAD_GATHER_PARAMS(X)     \
-    X(CONSTANT, bool, k_alpha)          \
+/* For the passes that follow blocks through the window. */
+#define FSR2_AHEAD_WINDOW_PARAMS(X)     \
     X(CONSTANT, bool, k_masks)          \
     X(VALUE, vec2, p_size)              \
     X(VALUE, vec2, p_texel)             \
@@ -85,12 +84,17 @@
     X(READ_BUFFER, float, frames)       \
     X(NEAREST, sampler2D, atlas_color)  \
     X(LINEAR, sampler2D, atlas_surface) \
-    X(LINEAR, sampler2D, atlas_masks)   \
-    X(READ_WRITE, image2D, means)       \
-    X(READ_WRITE, image2D, moments)     \
+    X(LINEAR, sampler2D, atlas_masks)
+
+#define FSR2_AHEAD_GATHER_GROUP 8, 16
+#define FSR2_AHEAD_GATHER_PARAMS(X) \
+    FSR2_AHEAD_WINDOW_PARAMS(X)     \
+    X(CONSTANT, bool, k_alpha)      \
+    X(READ_WRITE, image2D, means)   \
+    X(READ_WRITE, image2D, moments) \
     X(BUFFER, float, meter)
 
-/* What the last pass stores. */
+/* What the last passes store. */
 #define RESOLVE_PICTURE 0
 #define RESOLVE_WORKING 1 /* into a texture, to be sharpened */
 #define RESOLVE_SAMPLES 2
@@ -99,11 +103,28 @@
 #define FSR2_AHEAD_RESOLVE_PARAMS(X) \
     X(CONSTANT, bool, k_alpha)       \
     X(CONSTANT, int, k_store)        \
-    X(VALUE, vec2, p_texel)          \
+    X(VALUE, vec2, p_pixel)          \
     X(VALUE, vec2, p_step)           \
     X(NEAREST, sampler2D, means)     \
     X(NEAREST, sampler2D, moments)   \
     X(READ_BUFFER, float, meter)     \
     X(OUTPUT, Image, out_image)
+
+/* The sizes of the refiner's layers, in fours. */
+#define REFINE_INPUTS  34
+#define REFINE_WIDTH   8
+#define REFINE_OUTPUTS 13
+
+/* A workgroup has a thread for every other pixel, and stores all but a rim of them. */
+#define REFINE_SIDE   16
+#define REFINE_TILE_W (2 * REFINE_SIDE - 3)
+#define REFINE_TILE_H (REFINE_SIDE - 3)
+
+#define FSR2_AHEAD_REFINE_GROUP REFINE_SIDE, REFINE_SIDE
+#define FSR2_AHEAD_REFINE_PARAMS(X) \
+    FSR2_AHEAD_WINDOW_PARAMS(X)     \
+    FSR2_AHEAD_RESOLVE_PARAMS(X)    \
+    X(VALUE, int, p_delay)          \
+    X(READ_BUFFER, uvec4, weights)
 
 #endif /* FFPOST_SHADERS_FSR2_AHEAD_PARAMS_H */

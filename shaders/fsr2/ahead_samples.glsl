@@ -25,6 +25,8 @@ struct Sums {
     vec4 green; /* working colour; with its square, it gives the deviation */
 };
 
+const Sums NO_SUMS = Sums(mat4(0.0), vec4(0.0), vec4(0.0), vec4(0.0), vec4(0.0));
+
 vec4 color_at(vec2 uv)
 {
     vec4 color = textureLod(atlas_color, uv, 0.0);
@@ -117,4 +119,9 @@ void add_splat(inout Sums sums, Splat splat, float worth, float gain)
     sums.weight += weight;
     sums.x += weight * splat.offset.xyxy;
     sums.y += weight * splat.offset.zzww;
+}
+
+vec4 mean_light(Sums sums, int pixel)
+{
+    return sums.squares[pixel] * (1.0 / sums.weight[pixel]);
 }

@@ -13,7 +13,6 @@
 const float MAX_KEPT = 0.97;
 
 /* Each pair is the range over which its test goes from keeping all to keeping nothing. */
-const vec2 SPEED_PX = vec2(0.002, 0.02);
 /* Von Neumann's ratio, variance over the mean squared step: 1/2 for noise, more for any change. */
 const vec2 WANDERING = vec2(0.9, 1.5);
 /* Steps of the level, in stops. If they are small there is no twinkling to cure. */
@@ -59,7 +58,7 @@ float stillness(Track present, float previous_worth)
     vec2 margin = min(EDGE * window[p_now].ratio, 0.5 * p_size);
     vec2 pos = clamp(present.pos, margin, p_size - margin);
     float age = frame_value(p_now, FRAME_AGE);
-    float kept = min(age / (age + 1.0), MAX_KEPT) * passes(SPEED_PX, spread(present.motion)) *
+    float kept = min(age / (age + 1.0), MAX_KEPT) * passes(AT_REST, spread(present.motion)) *
                  (1.0 - masks_at(window[p_now], present.at).r);
 
     if (pos == present.pos)

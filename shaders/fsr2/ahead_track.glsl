@@ -15,12 +15,15 @@
 const float SAME_DEPTH = 0.06, LOST_DEPTH = 0.2;
 const float DISTANCE_COST = 0.01; /* only decides between equal depths */
 
-/* A wire that this frame's samples miss is sought in the frames around, and followed if it has
- * moved less than this many render pixels against what is behind it. */
-const int WIRE_FRAMES = 2;
+/* A wire that this frame's samples miss is sought in wire_frames on each side, and followed if it
+ * has moved less than this many render pixels against what is behind it. */
 const float MAX_WIRE_SLIP = 1.5;
 
+/* The far future serves the first frames of a shot. Beside this much past it adds only time. */
+const int ENOUGH_PAST = AHEAD_MIN_PAST, ENOUGH_FUTURE = 12;
+
 const float STILL_PX = 0.05;
+const vec2 AT_REST = vec2(0.002, 0.02); /* output pixels a frame: from surely to surely not */
 const float MAX_SCALE_STOPS = 24.0;
 
 struct Frame {
@@ -32,7 +35,7 @@ struct Frame {
 };
 
 shared Frame window[AHEAD_MAX_SLOTS]; /* from the oldest on; the present is at p_now */
-shared int nb_past, nb_future;        /* the frames of the same shot */
+shared int nb_past, nb_future;        /* the frames of the same shot that are used */
 
 struct Track {
     vec2 pos, motion; /* output pixels */
@@ -59,6 +62,8 @@ void load_window()
     if (index == 0) {
         nb_past = min(p_now, int(frame_value(p_now, FRAME_AGE)));
         nb_future = p_nb_frames - 1 - p_now;
+        if (nb_past >= ENOUGH_PAST)
+            nb_future = min(nb_future, ENOUGH_FUTURE);
     }
     barrier();
 
@@ -119,11 +124,17 @@ float level_of(Frame frame, vec4 surface)
     return order(surface.w * frame.scale, DARK);
 }
 
+/* Of the 2x2 samples from cell on, row by row. */
+vec4 depths_around(Frame frame, vec2 cell)
+{
+    return textureGather(atlas_surface, atlas_uv(frame, cell + 0.5), 2).wzxy;
+}
+
 /* The surface of the front one of the four samples around a place, or of the nearest such. */
 vec3 front_surface(Frame frame, vec2 pos)
 {
     vec2 at = within(frame, among_samples(frame, pos)), cell = floor(at), part = at - cell;
-    vec4 depths = textureGather(atlas_surface, atlas_uv(frame, cell + 0.5), 2).wzxy;
+    vec4 depths = depths_around(frame, cell);
     vec4 away = abs(part.xxxx - vec4(0, 1, 0, 1)) + abs(part.yyyy - vec4(0, 0, 1, 1));
     vec4 cost = max(depths - min4(depths), SAME_DEPTH) + DISTANCE_COST * away;
     bool below = min(cost.z, cost.w) < min(cost.x, cost.y);
@@ -144,11 +155,11 @@ void describe(inout Track track, Frame frame, float gap, vec2 jump, int nb_steps
 }
 
 /* An edge moves with the surface in front, so that is the one to follow. */
-Track start_track(vec2 pos)
+Track start_track(vec2 pos, const int wire_frames)
 {
     vec3 front = front_surface(window[p_now], pos);
 
-    [[unroll]] for (int i = 0; i < 2 * WIRE_FRAMES; i++)
+    [[unroll]] for (int i = 0; i < 2 * wire_frames; i++)
     {
         int steps = clamp((i / 2 + 1) * (i % 2 * 2 - 1), -nb_past, nb_future);
         Frame frame = window[p_now + steps];
@@ -161,6 +172,11 @@ Track start_track(vec2 pos)
     Track track = Track(pos, front.xy, front.z, pos, 0.0, vec4(0.0));
     describe(track, window[p_now], 0.0, front.xy, 1);
     return track;
+}
+
+int nb_frames_on(int side)
+{
+    return side < 0 ? nb_past : nb_future;
 }
 
 /* Frame n on one side of the present, or the last there is; side -1 is the past. */

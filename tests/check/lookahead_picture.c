@@ -9,7 +9,7 @@
 #include "tests/common/shot.h"
 #include "tests/common/test.h"
 
-enum { OUT_W = 192, OUT_H = 108, NOW = 24, RECENT = NOW - 8 };
+enum { OUT_W = 192, OUT_H = 108, NOW = 24, RECENT = NOW - 8, SETTLED = NOW - 12 };
 
 /* Frames of the test scene up to NOW, upscaled from that height; the colour through a filter. */
 static Clip *upscale_scene(int h, int first, const char *scene, const char *effect,
@@ -66,19 +66,70 @@ TEST(it_beats_the_real_time_path)
     }
 }
 
-/* The limit is 1 dB. At 1.5x, where the steady state is far ahead, that is out of reach: a first
- * frame has only half the near frames, and no number of far ones makes up for them. */
-TEST(the_first_frame_is_nearly_as_good_as_any)
+TEST(the_first_frames_are_within_a_decibel_of_any)
 {
     const Picture expected = truth("");
 
     for (int h = 36; h <= 72; h += 18) {
-        const double first = score(expected, h, NOW, "", ""),
-                     steady = score(expected, h, RECENT, "", "");
+        const double steady = score(expected, h, SETTLED, "", "");
+        const Clip *cut = upscale_scene(h, NOW - 2, "", "vflip=enable=lt(n\\,2)", "");
+        const double after_cut = picture_psnr(picture_srgb(clip_picture(cut, 2)), expected);
+
+        test_context("from %d rows, after a cut", h);
+        test_note("%.2f dB, steady state %.2f dB", after_cut, steady);
+        CHECK_GE(after_cut, steady - 1);
+        for (int age = 0; age < 4; age++) {
+            const double early = score(expected, h, NOW - age, "", "");
+
+            test_context("from %d rows, frame %d", h, age);
+            test_note("%.2f dB", early);
+            CHECK_GE(early, steady - 1);
+        }
+    }
+}
+
+TEST(the_shortest_window_beats_the_real_time_path)
+{
+    const Picture expected = truth("");
+
+    for (int i = 0; i < 3 * 3; i++) {
+        const int h = 36 + 18 * (i / 3), first = NOW - i % 3;
+        const double ahead = score(expected, h, first, "", ":lookahead=1");
+        const double real_time = score(expected, h, first, "", ":lookahead=0");
+
+        test_context("from %d rows, frame %d", h, NOW - first);
+        test_note("%.2f dB, real time %.2f dB", ahead, real_time);
+        CHECK_GE(ahead, real_time);
+    }
+}
+
+TEST(a_lone_frame_beats_the_real_time_path)
+{
+    const Picture expected = truth("");
+
+    for (int h = 36; h <= 72; h += 18) {
+        const double ahead = score(expected, h, NOW, ":frames=1", "");
+        const double real_time = score(expected, h, NOW, ":frames=1", ":lookahead=0");
 
         test_context("from %d rows", h);
-        test_note("%.2f dB, steady state %.2f dB", first, steady);
-        CHECK_GE(first, steady - (h < 72 ? 1 : 1.8));
+        test_note("%.2f dB, real time %.2f dB", ahead, real_time);
+        CHECK_GE(ahead, real_time);
+    }
+}
+
+TEST(the_last_frame_before_a_cut_beats_the_real_time_path)
+{
+    const Picture expected = truth("");
+    const char *cut = test_format("vflip=enable=gt(n\\,%d)", NOW);
+
+    for (int h = 36; h <= 72; h += 18) {
+        const Picture last = clip_picture(upscale_scene(h, 0, "", cut, ""), NOW);
+        const double ahead = picture_psnr(picture_srgb(last), expected);
+        const double real_time = score(expected, h, 0, "", ":lookahead=0");
+
+        test_context("from %d rows", h);
+        test_note("%.2f dB, real time %.2f dB", ahead, real_time);
+        CHECK_GE(ahead, real_time);
     }
 }
 
@@ -200,6 +251,46 @@ TEST(nothing_shows_before_it_happens)
         CHECK_LE(largest, without_future + 0.02);
         CHECK_LE(mean, 1.0 / 255);
         CHECK_GE(picture_max_diff(clip_picture(out, EVENT), clip_picture(plain, EVENT)), 0.005);
+    }
+}
+
+static ShotScene *behind_bars;
+
+/* A shot that starts four frames before the event of that scene. */
+static void through_bars(ShotSample *s, double x, double y, int n)
+{
+    behind_bars(s, x, y, n + EVENT - 4);
+    if (fmod(x + 0.2 * y + 5, 5) < 1)
+        *s = (ShotSample){ { 0.1f, 0.1f, 0.1f, 1 }, .depth = 1 };
+}
+
+static Picture first_through_bars(ShotScene *scene, int nb_frames)
+{
+    Shot shot;
+
+    behind_bars = scene;
+    shot = SHOT(through_bars, .w = EVENT_W, .h = EVENT_H, .nb_frames = nb_frames);
+    return clip_picture(shot_upscale(shot, ":check=0"), 0);
+}
+
+/* There the refiner takes samples by their depth, from frames that the judge has dropped. */
+TEST(nothing_shows_early_in_a_first_frame)
+{
+    ShotScene *const scenes[] = { local_flash, local_fade, object, decal };
+    const Picture plain = first_through_bars(shot_pan, 12);
+    const double without_future =
+        picture_max_diff(inside(first_through_bars(shot_pan, 4)), inside(plain));
+
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(scenes); i++) {
+        const Picture out = first_through_bars(scenes[i], 12);
+        const double largest = picture_max_diff(inside(out), inside(plain));
+        const double mean = fabs(mean_of_square(out) - mean_of_square(plain));
+
+        test_context("scene %zu", i);
+        test_note("%.4f at most (%.4f at the end of a stream), %.4f over the square", largest,
+                  without_future, mean);
+        CHECK_LE(largest, without_future);
+        CHECK_LE(mean, 1.5 / 255);
     }
 }
 

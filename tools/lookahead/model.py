@@ -44,6 +44,41 @@ STEP = [ORDER] * 8 + [UNIT, (-2.0, 2.0), (0.0, 1.0), (0.0, 1.0), UNIT, UNIT, SPE
 PATTERN = [(-2.0, 2.0)] * 16 + [(-4.0, 4.0)] * 16 + [(-0.5, 0.5)] * 32 + [(-6.0, 0.0)] * 5 + [UNIT]
 
 
+def surroundings(gathered: Tensor) -> Tensor:
+    """For each block, the 4x4 pixels around it, row by row."""
+    y, x = (
+        (2 * torch.arange(n)[:, None] + torch.arange(-1, 3)).clamp(0, 2 * n - 1)
+        for n in gathered.shape[1:3]
+    )
+    y, x = y[:, None, :, None], x[None, :, None, :]
+    index = ((y // 2 * gathered.shape[2] + x // 2) * 4 + y % 2 * 2 + x % 2).flatten(2)
+    return gathered.flatten(1, 3).index_select(1, index.flatten()).unflatten(1, index.shape)
+
+
+def taps() -> Tensor:
+    """Where in its surroundings each pixel of a block has its eight neighbours."""
+    neighbours = square(-1, 1)[torch.arange(9) != 4] + square(1, 2)[:, None]
+    return (neighbours[..., 1] * 4 + neighbours[..., 0]).long().flatten()
+
+
+def mean_and_contrast(near: Tensor) -> tuple[Tensor, Tensor]:
+    level = luma(near)
+    mean = level.mean(-1, keepdim=True)
+    return mean, (level - mean).abs().mean(-1, keepdim=True) + FLAT_CONTRAST * mean + 0.01 * DARK
+
+
+def pattern(gathered: Tensor, near: Tensor, ratio: Tensor) -> Tensor:
+    mean, contrast = mean_and_contrast(near)
+    features = [
+        ((luma(near) - mean) / contrast).clamp(-8, 8),
+        *near[..., 3:6].unbind(-1),
+        gathered[..., 6],
+        order(contrast / (mean + DARK), RESOLVED_CONTRAST),
+        (2 / ratio - 1)[:, None, None, None].expand_as(mean),
+    ]
+    return torch.cat(features, -1)
+
+
 class Model(nn.Module):
     def __init__(self, scout: int = 24, judge: int = 12, resolve: int = 32) -> None:
         super().__init__()
@@ -56,8 +91,7 @@ class Model(nn.Module):
         self.shape = Layer([UNIT] * resolve, resolve)
         self.kernel = Layer([(-4.0, 4.0)] * resolve, 4 * 8, 0.05)
         self.verdict.bias.data += 0.15
-        neighbours = square(-1, 1)[torch.arange(9) != 4] + square(1, 2)[:, None]
-        self.taps = (neighbours[..., 1] * 4 + neighbours[..., 0]).long().flatten()
+        self.taps = taps()
 
     def weigh(self, walk: Walk) -> tuple[Tensor, Tensor]:
         """The worth and the gain of each source."""
@@ -88,32 +122,13 @@ class Model(nn.Module):
         noise = order(deviation / (luma(color)[..., None] + DARK), RESOLVED_CONTRAST)
         return torch.cat([color, weights.log2(), (sums[..., 1:] / weights).clamp(-1, 1), noise], -1)
 
-    def resolve(self, gathered: Tensor, ratio: Tensor) -> Tensor:
-        y, x = (
-            (2 * torch.arange(n)[:, None] + torch.arange(-1, 3)).clamp(0, 2 * n - 1)
-            for n in gathered.shape[1:3]
-        )
-        y, x = y[:, None, :, None], x[None, :, None, :]
-        index = ((y // 2 * gathered.shape[2] + x // 2) * 4 + y % 2 * 2 + x % 2).flatten(2)
-        near = gathered.flatten(1, 3).index_select(1, index.flatten()).unflatten(1, index.shape)
-
-        level = luma(near)
-        mean = level.mean(-1, keepdim=True)
-        contrast = (level - mean).abs().mean(-1, keepdim=True) + FLAT_CONTRAST * mean + 0.01 * DARK
-        features = [
-            ((level - mean) / contrast).clamp(-8, 8),
-            *near[..., 3:6].unbind(-1),
-            gathered[..., 6],
-            order(contrast / (mean + DARK), RESOLVED_CONTRAST),
-            (2 / ratio - 1)[:, None, None, None].expand_as(mean),
-        ]
-        hidden = self.shape(self.pattern(torch.cat(features, -1)).relu()).relu()
+    def forward(self, walk: Walk) -> Tensor:
+        gathered = self.gather(walk)
+        near = surroundings(gathered)
+        hidden = self.shape(self.pattern(pattern(gathered, near, walk.ratio)).relu()).relu()
         kernels = self.kernel(hidden).unflatten(-1, (4, 8, 1))
 
         centre = gathered[..., None, :3]
-        taps = near[..., :3].index_select(3, self.taps).unflatten(3, (4, 8))
-        color = centre[..., 0, :] + (kernels * (taps - centre)).sum(-2)
-        return without_ring(color, *torch.cat([taps, centre], -2).detach().aminmax(dim=-2))
-
-    def forward(self, walk: Walk) -> Tensor:
-        return self.resolve(self.gather(walk), walk.ratio)
+        others = near[..., :3].index_select(3, self.taps).unflatten(3, (4, 8))
+        color = centre[..., 0, :] + (kernels * (others - centre)).sum(-2)
+        return without_ring(color, *torch.cat([others, centre], -2).detach().aminmax(dim=-2))

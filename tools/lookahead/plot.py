@@ -16,12 +16,18 @@ from pathlib import Path
 
 import numpy as np
 
-LOOKAHEADS = (0, 1, 2, 4, 8, 12, 18, 22, 32)
+LOOKAHEADS = (0, 1, 2, 4, 8, 12, 18, 32)
 WIDTH, HEIGHT = 1280, 720
 NOW = 48  # the frame that is scored, by when the real-time path has settled
 UPSCALE = "fsr2_vulkan=inputs=depth+motion"
 SCENE = "testscene_vulkan=jitter=halton:outputs=color+depth+motion"
-COLORS = ("#1f6fb2", "#d9730d")
+# The frame at which a shot starts, and a filter for its colour, which may end it with a cut.
+SHOTS = {
+    "steady state": (0, "null"),
+    "first frame": (NOW, "null"),
+    "last frame": (0, f"vflip=enable='gt(n,{NOW})'"),
+}
+COLORS = ("#1f6fb2", "#d9730d", "#3a8f4c")
 PANEL_W, PANEL_H, MARGIN = 300, 200, 50
 
 
@@ -37,16 +43,16 @@ class FFmpeg:
         raw = self.run(graph, "-frames:v", "1", "-f", "rawvideo").stdout
         return np.frombuffer(raw, np.uint8) / 255
 
-    def psnr(self, truth: np.ndarray, lookahead: int, first: int) -> float:
-        """Of frame NOW, in a shot that starts at frame `first`."""
-        scene = f"{SCENE}:size={WIDTH // 2}x{HEIGHT // 2}:start={first}"
-        upscale = f"{UPSCALE}:lookahead={lookahead}:format=rgb24"
-        picture = self.picture(f"{scene},{upscale},trim=start_frame={NOW - first}")
+    def psnr(self, truth: np.ndarray, lookahead: int, first: int, effect: str) -> float:
+        """Of frame NOW, in one of SHOTS."""
+        scene = f"{SCENE}:size={WIDTH // 2}x{HEIGHT // 2}:start={first}[c][d][m];[c]{effect}[e]"
+        upscale = f"[e][d][m]{UPSCALE}:lookahead={lookahead}:format=rgb24"
+        picture = self.picture(f"{scene};{upscale},trim=start_frame={NOW - first}")
         return -10 * math.log10(np.mean((picture - truth) ** 2))
 
     def cost(self, lookahead: int) -> tuple[float, ...]:
         """Milliseconds a frame, and MiB, from 1080p to 4K."""
-        scene = f"{SCENE}:size=1920x1080:frames=150:format=rgbaf16:vulkan=1"
+        scene = f"{SCENE}:size=1920x1080:frames=100:format=rgbaf16:vulkan=1"
         log = self.run(f"{scene},{UPSCALE}:lookahead={lookahead}:stats=1", "-f", "null").stderr
         patterns = (rb"frame: ([0-9.]+) ms", rb"GPU memory: ([0-9.]+) MiB")
         return tuple(float(re.findall(pattern, log)[0]) for pattern in patterns)
@@ -79,7 +85,9 @@ def panel(left: int, title: str, step: float, curves: dict[str, list[float]]) ->
         line = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
         parts += [f'<polyline points="{line}" fill="none" stroke="{color}" stroke-width="2"/>']
         parts += [f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3" fill="{color}"/>' for x, y in points]
-        parts += [text(left + PANEL_W, bottom - 28 + 18 * index, name, "end", color)]
+        parts += [
+            text(left + PANEL_W, bottom - 10 - 18 * (len(curves) - 1 - index), name, "end", color)
+        ]
     return parts
 
 
@@ -94,22 +102,24 @@ def main() -> None:
         f"testscene_vulkan=size={WIDTH}x{HEIGHT}:start={NOW}:samples=256:format=rgb24"
     )
     with ThreadPoolExecutor() as pool:
-        scores = [
-            [pool.submit(ffmpeg.psnr, truth, n, first) for n in LOOKAHEADS] for first in (0, NOW)
-        ]
-    steady, opening = ([score.result() for score in row] for row in scores)
+        jobs = {
+            name: [pool.submit(ffmpeg.psnr, truth, n, *shot) for n in LOOKAHEADS]
+            for name, shot in SHOTS.items()
+        }
+    scores = {name: [job.result() for job in row] for name, row in jobs.items()}
     times, memories = zip(*map(ffmpeg.cost, LOOKAHEADS), strict=True)
 
-    print("| `lookahead` | steady state, dB | first frame, dB | ms | MiB |\n|---|---|---|---|---|")
-    for row in zip(LOOKAHEADS, steady, opening, times, memories, strict=True):
-        print("| {} | {:.2f} | {:.2f} | {:.2f} | {:.0f} |".format(*row))
+    print("| `lookahead` |", *(f"{name}, dB |" for name in SHOTS), "ms | MiB |")
+    print("|---" * (len(SHOTS) + 3) + "|")
+    for n, *values, memory in zip(LOOKAHEADS, *scores.values(), times, memories, strict=True):
+        print(f"| {n} |", *(f"{value:.2f} |" for value in values), f"{memory:.0f} |")
 
     width, height = 2 * PANEL_W + 3 * MARGIN + 20, PANEL_H + 2 * MARGIN
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         'font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>',
-        *panel(MARGIN, "PSNR at 2x, dB", 2, {"steady state": steady, "first frame": opening}),
+        *panel(MARGIN, "PSNR at 2x, dB", 2, scores),
         *panel(PANEL_W + 2 * MARGIN + 20, "GPU time, ms", 0.5, {"1080p to 4K": list(times)}),
         "</svg>",
     ]

@@ -6,6 +6,7 @@ SPDX-License-Identifier: LGPL-2.1-or-later
 """
 
 import math
+from collections.abc import Iterator, Sequence
 
 import torch
 from torch import Tensor
@@ -88,8 +89,8 @@ def turned(at: Tensor, angle: Tensor) -> Tensor:
 class Draw:
     """Random values for each clip, shaped to broadcast over its points."""
 
-    def __init__(self, textures: Tensor, count: int) -> None:
-        self.textures, self.count = textures, count
+    def __init__(self, textures: Tensor, count: int, events: float) -> None:
+        self.textures, self.count, self.events = textures, count, events
 
     def uniform(self, low: float, high: float, size: int = 1) -> Tensor:
         return uniform(low, high, self.count, size, 1, 1)
@@ -173,8 +174,8 @@ class Layer:
         self.pitch, self.width = draw.scale(2.5, 40), draw.scale(0.08, 1.6)
         self.mesh, self.sag = draw.chance(0.25), draw.normal(1e-4, 0.01)
         self.absence = Event(draw, draw.chance(0.15) & lively)
-        self.flash = Event(draw, draw.chance(0.1) & lively)
-        self.flash_gain = draw.normal(0.1, 2)
+        self.flash = Event(draw, draw.chance(0.1 * draw.events) & lively)
+        self.flash_gain = draw.normal(0.1, 2) + draw.normal(0.1, 1, 0.3, 3)
         self.opacity = torch.where(draw.chance(0.08), draw.uniform(0.1, 1.5).clamp(max=1), 1.0)
         self.painted = draw.chance(0.3 if index else 0)  # on the first layer, whose motion it has
         self.solid = (self.opacity == 1) & draw.chance(0.95) & ~self.painted
@@ -275,10 +276,10 @@ def pixel_grid(size: int) -> Tensor:
     return torch.stack(torch.meshgrid(axis, axis, indexing="xy")).flatten(1)[None, :, None]
 
 
-def make_clips(textures: Tensor, ratio: Tensor, output_size: int, past: int, future: int) -> Clips:
-    count, margin = len(ratio), 14
+def make_clips(draw: Draw, ratio: Tensor, output_size: int, past: int, future: int) -> Clips:
+    margin = 14
     size = math.ceil(output_size / float(ratio.min())) + 2 * margin
-    draw, scale = Draw(textures, count), ratio[:, None, None, None]
+    scale = ratio[:, None, None, None]
     scene = Scene(draw, output_size / 2 / scale)
 
     jitter = draw_jitter(ratio, past + 1 + future)
@@ -314,3 +315,15 @@ def make_clips(textures: Tensor, ratio: Tensor, output_size: int, past: int, fut
         past,
         truth.unflatten(-1, (output_size, output_size)),
     )
+
+
+def random_clips(
+    windows: Sequence[tuple[int, int, float]], count: int, output_size: int, events: float = 1
+) -> Iterator[Clips]:
+    """Clips for each window: its frames of past and future, and its ratio, or 0 for any.
+    Their layers change colour so many times as often as usual."""
+    textures = make_textures(512)
+    for past, future, ratio in windows:
+        nb_clips = count if past + future > 2 else count // 4
+        ratios = uniform(*((ratio, ratio) if ratio else (1.2, 3.5)), nb_clips)
+        yield make_clips(Draw(textures, nb_clips, events), ratios, output_size, past, future)

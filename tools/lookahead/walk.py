@@ -19,6 +19,7 @@ FALLOFF = 8.0
 SAME_DEPTH = 0.06
 LOST_DEPTH = 0.2
 DISTANCE_COST = 0.01
+WIRE_FRAMES = 2
 MAX_WIRE_SLIP = 1.5
 OVERSHOOT = 0.25
 MAX_SHADE = 8.0
@@ -34,6 +35,7 @@ SHADE_EXCUSES = (10.0, 0.02)
 ONE_SURFACE = 0.1
 EXCESS_COST = 4.0
 NOISE_MARGIN = 3.0
+MOST_ALIASING = 0.1
 
 
 @dataclass
@@ -157,13 +159,13 @@ class Window:
             level=order(mean[..., 3], DARK), geometry=geometry, seen=track.seen * inside
         )
 
-    def start(self) -> Track:
+    def start(self, wire_frames: int) -> Track:
         rows, columns = (torch.arange(1.0, size, 2) for size in self.clips.truth.shape[-2:])
         centre = torch.stack(torch.meshgrid(columns, rows, indexing="xy"), -1)
         place = self.clips.corner[:, None, None] + centre / self.ratio - 0.5
         at = place + self.jitter(self.now)
         front = self.front(self.now, at)
-        for steps in (-1, 1, -2, 2):
+        for steps in (side * n for n in range(1, wire_frames + 1) for side in (-1, 1)):
             if 0 <= (frame := self.now + steps) < self.nb_frames:
                 wire = self.front(frame, place + self.jitter(frame) - steps * front[..., :2])
                 slip = spread(wire[..., :2] - front[..., :2]) * abs(steps)
@@ -224,7 +226,7 @@ def shade_of(track: Track, present: Track) -> Tensor:
 
 
 def scout(
-    present: Track, sides: list[list[tuple[int, Track]]]
+    present: Track, sides: list[list[tuple[int, Track]]], roughness: Tensor
 ) -> tuple[list[Tensor], list[Tensor]]:
     """The features of the nearest frames, their usual shade, its step, and the quieter side's."""
     zero = torch.zeros_like(present.depth)
@@ -245,6 +247,9 @@ def scout(
         order(change, UNSEEN) for change in (*extremes, *trends, usual, trends[0] - trends[1])
     ]
     noise = (extremes[1] + extremes[3]) / ((NB_SCOUTED - 1) * (reaches[0] + reaches[1]) + 1e-9)
+    if max(map(len, sides)) < NB_SCOUTED:
+        step = torch.stack(extremes).sum(0) / (NB_SCOUTED * (reaches[0] + reaches[1]) + 1e-9)
+        noise = step.minimum(MOST_ALIASING * roughness)
     steps = [
         torch.where(reach == 1, rest / (NB_SCOUTED - 1), MAX_SHADE)
         for reach, rest in zip(reaches, extremes[1::2], strict=True)
@@ -254,10 +259,10 @@ def scout(
 
 def walk(clips: Clips) -> Walk:
     window = Window(clips)
-    present = window.start()
+    present = window.start(WIRE_FRAMES)
     sides = [window.follow(present, side) for side in (-1, 1)]
-    context, (usual, noise, quiet) = scout(present, sides)
     interpolation, (*roughness, evenness) = window.interpolate(present.at)
+    context, (usual, noise, quiet) = scout(present, sides, roughness[0])
     splats = [window.splat(clips.now, present.at), interpolation]
     own, zero = splats[0][0].mean(-2), torch.zeros_like(usual)
     shade_excuse = SHADE_EXCUSES[0] * quiet + SHADE_EXCUSES[1]
