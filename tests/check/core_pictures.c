@@ -113,14 +113,13 @@ TEST(software_and_vulkan_pads_mix)
     {
         const GraphParams software = subject_graph(s, "", stripes(AV_PIX_FMT_GBRPF32));
         const Clip *expected = OUTPUT_OF(software);
-        const int nb_pads = 2 + s->has_motion;
 
         CHECK(!expected->was_vulkan);
-        for (int uploaded = 1; uploaded < 1 << nb_pads; uploaded++) {
+        for (int uploaded = 1; uploaded < 1 << s->nb_pads; uploaded++) {
             GraphParams mixed = software;
 
             test_context("%s, Vulkan frames on the pads in mask %d", s->name, uploaded);
-            for (int i = 0; i < nb_pads; i++)
+            for (int i = 0; i < s->nb_pads; i++)
                 if (uploaded >> i & 1)
                     mixed.in[i] = clip_upload(mixed.in[i]);
             mixed.no_device = 1; /* the frames bring it */
@@ -150,11 +149,11 @@ static Clip *restored_as(const Clip *clip, enum AVPixelFormat format)
 
 TEST(depth_and_motion_are_numbers_whatever_their_tags)
 {
-    FOR_EACH_SUBJECT(s)
+    FOR_EACH_SUBJECT_WITH_DEPTH(s)
     {
         GraphParams params = subject_graph(s, "", stripes(AV_PIX_FMT_GBRPF32));
 
-        if (s->has_motion)
+        if (s->nb_pads > 2)
             params.in[2] =
                 clip_still(picture_flat(W, H, 1.5F, -0.25F, 0, 1), AV_PIX_FMT_GBRPF32, FRAMES);
         const Clip *expected = OUTPUT_OF(params);
@@ -182,7 +181,7 @@ TEST(every_background_depth_gives_the_same_picture)
 {
     static const float backgrounds[] = { 0, 3e12F, INFINITY, NAN };
 
-    FOR_EACH_SUBJECT(s)
+    FOR_EACH_SUBJECT_WITH_DEPTH(s)
     {
         GraphParams params = subject_graph(s, "", stripes(AV_PIX_FMT_GBRPF32));
 
@@ -198,7 +197,7 @@ TEST(every_background_depth_gives_the_same_picture)
 /* Locking a Vulkan frame once for each pad would deadlock. */
 TEST(one_frame_on_every_pad)
 {
-    FOR_EACH_SUBJECT(s)
+    FOR_EACH_SUBJECT_WITH_DEPTH(s)
     {
         GraphParams params = subject_graph(s, "", stripes(AV_PIX_FMT_GBRPF32));
 

@@ -29,7 +29,7 @@ static Clip *first_frames(const Clip *clip, int count)
 
 TEST(frames_pair_by_count_whatever_their_times)
 {
-    FOR_EACH_SUBJECT(s)
+    FOR_EACH_SUBJECT_WITH_DEPTH(s)
     {
         GraphParams params = stripes(s, "");
         const Clip *expected = OUTPUT_OF(params);
@@ -47,7 +47,7 @@ TEST(frames_pair_by_count_whatever_their_times)
 
 TEST(a_longer_extra_input_ends_with_the_colour)
 {
-    FOR_EACH_SUBJECT(s)
+    FOR_EACH_SUBJECT_WITH_DEPTH(s)
     {
         GraphParams params = stripes(s, "");
         const Clip *expected = OUTPUT_OF(params);
@@ -59,7 +59,7 @@ TEST(a_longer_extra_input_ends_with_the_colour)
 
 TEST(a_shorter_extra_input_is_an_error)
 {
-    FOR_EACH_SUBJECT(s)
+    FOR_EACH_SUBJECT_WITH_DEPTH(s)
     {
         GraphParams params = stripes(s, "");
 
@@ -214,7 +214,7 @@ static void check_refused(int line, const char *text, GraphParams params)
 
 TEST(bad_pads_are_refused)
 {
-    FOR_EACH_SUBJECT(s)
+    FOR_EACH_SUBJECT_WITH_DEPTH(s)
     {
         GraphParams params = stripes(s, "");
 
@@ -235,13 +235,17 @@ TEST(a_frame_of_another_size_or_format_is_noticed)
     {
         GraphParams params = stripes(s, "");
 
-        CHECK_AV(av_frame_replace(params.in[1]->frames[2],
-                                  frame_from_picture(subject_depth(5, 3, 0), AV_PIX_FMT_GRAYF32)));
-        check_refused(__LINE__, "5x3", params);
-        params = stripes(s, "");
         CHECK_AV(
             av_frame_replace(params.in[0]->frames[2], frame_new(W, H, AV_PIX_FMT_BAYER_RGGB8)));
         check_refused(__LINE__, "bayer_rggb8", params);
+    }
+    FOR_EACH_SUBJECT_WITH_DEPTH(s)
+    {
+        const GraphParams params = stripes(s, "");
+
+        CHECK_AV(av_frame_replace(params.in[1]->frames[2],
+                                  frame_from_picture(subject_depth(5, 3, 0), AV_PIX_FMT_GRAYF32)));
+        check_refused(__LINE__, "5x3", params);
     }
 }
 

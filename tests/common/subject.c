@@ -15,14 +15,18 @@
 #include "case.h"
 
 static const Subject subjects[] = {
-    { "dafupsample_vulkan", "blur=0.5", .scale = 1, "blur", "0.2" },
-    { "fsr2_vulkan", "inputs=depth+motion:jitter=halton:check=0:lookahead=0", .has_motion = 1,
+    { "dafupsample_vulkan", "blur=0.5", .nb_pads = 2, .scale = 1, "blur", "0.2" },
+    { "fsr2_vulkan", "inputs=depth+motion:jitter=halton:check=0:lookahead=0", .nb_pads = 3,
       .scale = 2, "sharpness", "1" },
     /* Sharpened, or the last network would be compiled anew for each output format. */
-    { "fsr2_vulkan", "inputs=depth+motion:jitter=halton:check=0:sharpness=0.01", .has_motion = 1,
+    { "fsr2_vulkan", "inputs=depth+motion:jitter=halton:check=0:sharpness=0.01", .nb_pads = 3,
       .scale = 2, "sharpness", "1" },
-    { "smaa_vulkan", "inputs=depth:edges=depth", .scale = 1, "depth_threshold", "0.9" },
-    { "sss_vulkan", "fov=40:distance=90|60|30", .scale = 1, "strength", "0.5" },
+    { "fsr2_vulkan", "inputs=none:lookahead=0", .nb_pads = 1, .scale = 2, "sharpness", "1" },
+    { "fsr2_vulkan", "inputs=none", .nb_pads = 1, .scale = 2, "sharpness", "1" },
+    { "fsr2_vulkan", "inputs=depth", .nb_pads = 2, .scale = 2, "sharpness", "1" },
+    { "smaa_vulkan", "inputs=depth:edges=depth", .nb_pads = 2, .scale = 1, "depth_threshold",
+      "0.9" },
+    { "sss_vulkan", "fov=40:distance=90|60|30", .nb_pads = 2, .scale = 1, "strength", "0.5" },
     { NULL },
 };
 
@@ -114,12 +118,12 @@ GraphParams subject_graph(const Subject *subject, const char *more, Clip *color)
     const int w = clip_frame(color, 0)->width, h = clip_frame(color, 0)->height;
     GraphParams params = {
         .filters = test_format("%s=%s%s", subject->name, subject->options, more),
-        .in = { color, clip_new() },
+        .in = { color, subject->nb_pads > 1 ? clip_new() : NULL },
     };
 
-    for (int n = 0; n < color->nb_frames; n++)
+    for (int n = 0; params.in[1] && n < color->nb_frames; n++)
         clip_add_picture(params.in[1], subject_depth(w, h, n), AV_PIX_FMT_GRAYF32);
-    if (subject->has_motion)
+    if (subject->nb_pads > 2)
         params.in[2] = clip_still(picture_gray(w, h, 0), AV_PIX_FMT_GBRPF32, color->nb_frames);
     return params;
 }

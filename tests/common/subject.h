@@ -14,9 +14,9 @@
 
 typedef struct Subject {
     const char *name;
-    const char *options; /**< with which it changes a small picture, and reads depth on pad 1 */
-    int has_motion;      /**< it reads motion on pad 2 */
-    int scale;           /**< the output's size over the input's */
+    const char *options;        /**< with which it changes a small picture */
+    int nb_pads;                /**< of colour, depth and motion, in that order */
+    int scale;                  /**< the output's size over the input's */
     const char *option, *value; /**< an option that takes commands, and changes the picture */
 } Subject;
 
@@ -25,6 +25,11 @@ const Subject *subject_next(const Subject *subject);
 
 /** A loop that also sets test_context(). */
 #define FOR_EACH_SUBJECT(s) for (const Subject *s = subject_next(NULL); s; s = subject_next(s))
+
+/** The same, for those that read depth. */
+#define FOR_EACH_SUBJECT_WITH_DEPTH(s) \
+    FOR_EACH_SUBJECT(s)                \
+    if ((s)->nb_pads > 1)
 
 /** Diagonal stripes with hard edges, different for each n. Their values are 8-bit codes. */
 Picture subject_color(int w, int h, int n);
