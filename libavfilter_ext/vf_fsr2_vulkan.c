@@ -80,7 +80,7 @@ static int upscale_by_flow(FSR2Context *s, const FFPostSources *in, const FFPost
         return ret;
     if (in && shows_flow(s))
         return ff_post_fsr2_flow_window_debug(gpu, &s->window, s->filter.debug == DEBUG_CONFIDENCE,
-                                              in->color, out);
+                                              out);
     return out ? ff_post_fsr2_flow_window_show(gpu, &s->window, out) : 0;
 }
 
@@ -174,7 +174,7 @@ static av_cold int init(AVFilterContext *ctx)
     FSR2Context *s = ctx->priv;
 
     s->net.large = s->lookahead > 0;
-    s->window.nb_future = FFMIN(s->lookahead, FSR2_FLOW_MAX_FUTURE);
+    s->window.nb_future = FFMIN(s->lookahead, FLOW_REACH);
     return ff_post_filter_init(ctx, &ops);
 }
 

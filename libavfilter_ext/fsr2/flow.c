@@ -10,15 +10,16 @@
 #include "fsr2/flow.h"
 #include "fsr2/pads.h"
 #include "fsr2/trail.h"
-#include "shaders/fsr2/params.h"
 
+FF_POST_DECLARE_PASS(fsr2_flow_keep, FSR2_FLOW_KEEP_PARAMS);
 FF_POST_DECLARE_PASS(fsr2_flow_reduce, FSR2_FLOW_REDUCE_PARAMS);
 FF_POST_DECLARE_PASS(fsr2_flow_search, FSR2_FLOW_SEARCH_PARAMS);
 FF_POST_DECLARE_PASS(fsr2_flow_dense, FSR2_FLOW_DENSE_PARAMS);
 FF_POST_DECLARE_PASS(fsr2_flow_view, FSR2_FLOW_VIEW_PARAMS);
 
-#define COARSEST_SIZE 32 ///< the pyramid ends with the first level that is no larger
+#define COARSEST_SIZE 32 ///< the search begins with the first level that is no larger
 #define WIDE_LEVELS   2  ///< the coarsest, which also search around what they inherit
+#define FINE_LEVELS   2  ///< the finest, which are damped more
 
 #define SCALAR_FORMAT "r16hf"
 #define VECTOR_FORMAT "rgba16hf"
@@ -30,93 +31,112 @@ static int shrunk_texture(FFPostGPU *gpu, pl_tex *tex, const char *format, pl_te
                            FF_POST_CEIL_DIV(larger->params.h, side), NULL);
 }
 
-static int reduce(FFPostGPU *gpu, pl_tex *level, struct fsr2_flow_reduce *args)
+static int run_in_tiles(FFPostGPU *gpu, const FFPostShader *shader, pl_tex level, const void *args)
 {
-    const int ret = shrunk_texture(gpu, level, SCALAR_FORMAT, args->finer, 2);
-
-    if (ret < 0)
-        return ret;
-    args->level = *level;
-    return ff_post_pass_run(gpu, &ff_post_fsr2_flow_reduce, (*level)->params.w,
-                            FF_POST_CEIL_DIV((*level)->params.h, FLOW_REDUCE_ROWS), args);
+    return ff_post_pass_run(
+        gpu, shader, FF_POST_CEIL_DIV(level->params.w, FLOW_REDUCE_TILE) * shader->group[0],
+        FF_POST_CEIL_DIV(level->params.h, FLOW_REDUCE_TILE) * shader->group[1], args);
 }
 
-int ff_post_fsr2_flow_add(FFPostGPU *gpu, FFPostFSR2Flow *flow, const FFPostSources *in,
-                          pl_tex picture, pl_buf meter, pl_buf footage, pl_buf *notes)
+/* Make the newer pyramid, and the frame's notes. */
+static int keep(FFPostGPU *gpu, FFPostFSR2Flow *flow, FFPostFSR2FlowFrame *frame,
+                const FFPostSources *in, pl_buf meter, pl_buf footage)
 {
     const FFPostImage *depth = in->pad[FSR2_DEPTH];
-    const int w = picture->params.w, h = picture->params.h;
-    FFPostFSR2Pyramid *p = &flow->newer;
-    struct fsr2_flow_reduce args;
+    pl_tex *luma = flow->newer.luma, *log_depth = &flow->newer.log_depth;
     int ret;
 
-    FFSWAP(FFPostFSR2Pyramid, flow->older, flow->newer);
-    if ((ret = ff_post_buffer(gpu, notes, FLOW_NOTES_SIZE * sizeof(float), NULL)) < 0 ||
-        (depth && (ret = shrunk_texture(gpu, &p->log_depth, SCALAR_FORMAT, picture, 2)) < 0))
+    for (int i = 0; i < FLOW_MAX_LEVELS; i++) {
+        if ((ret = shrunk_texture(gpu, &luma[i], SCALAR_FORMAT, frame->picture, 2 << i)) < 0)
+            return ret;
+    }
+    if ((ret = ff_post_buffer(gpu, &frame->notes, FLOW_NOTES_SIZE * sizeof(float), NULL)) < 0 ||
+        (ret = ff_post_buffer(gpu, &flow->gains, FLOW_SLOTS * sizeof(float), NULL)) < 0 ||
+        (depth && (ret = shrunk_texture(gpu, log_depth, SCALAR_FORMAT, luma[0], 1)) < 0))
         return ret;
 
-    args = (struct fsr2_flow_reduce){
-        .k_first = true,
-        .p_depth_step = { 2 * (float)in->color->w / (float)w, 2 * (float)in->color->h / (float)h },
+    const struct fsr2_flow_keep fine = {
+        .p_slot = frame->slot,
+        .p_step = FSR2_VEC2(frame->step),
         .p_jitter = FSR2_VEC2(in->camera.jitter),
         .in_depth = depth,
-        .finer = picture,
+        .finer = frame->picture,
         .meter = meter,
         .footage = footage,
-        .notes = *notes,
-        .log_depth = p->log_depth,
+        .notes = frame->notes,
+        .gains = flow->gains,
+        .level_0 = luma[0],
+        .level_1 = luma[1],
+        .level_2 = luma[2],
+        .log_depth = *log_depth,
     };
-    flow->nb_levels = 0;
-    do {
-        if ((ret = reduce(gpu, &p->luma[flow->nb_levels++], &args)) < 0)
-            return ret;
-        args = (struct fsr2_flow_reduce){ .finer = args.level };
-    } while (flow->nb_levels < FSR2_FLOW_MAX_LEVELS &&
-             FFMAX(args.finer->params.w, args.finer->params.h) > COARSEST_SIZE);
-    return 0;
+    const struct fsr2_flow_reduce coarse = {
+        .finer = luma[2],
+        .level_0 = luma[3],
+        .level_1 = luma[4],
+        .level_2 = luma[5],
+        .level_3 = luma[6],
+    };
+    if ((ret = run_in_tiles(gpu, &ff_post_fsr2_flow_keep, fine.level_0, &fine)) < 0)
+        return ret;
+    return run_in_tiles(gpu, &ff_post_fsr2_flow_reduce, coarse.level_0, &coarse);
 }
 
-static int search(FFPostGPU *gpu, FFPostFSR2Flow *flow, const FFPostFSR2Pyramid *here,
-                  const FFPostFSR2Pyramid *there)
+static int coarsest_level(const pl_tex *luma)
 {
+    int i = 0;
+
+    while (i < FLOW_MAX_LEVELS - 1 && FFMAX(luma[i]->params.w, luma[i]->params.h) > COARSEST_SIZE)
+        i++;
+    return i;
+}
+
+static int search(FFPostGPU *gpu, FFPostFSR2Flow *flow)
+{
+    const int first = coarsest_level(flow->newer.luma);
     pl_tex coarser = NULL;
     int ret;
 
-    for (int i = flow->nb_levels - 1; i >= 0; i--) {
-        pl_tex *cells = &flow->cells[i];
+    for (int i = first; i >= 0; i--) {
+        pl_tex here = flow->newer.luma[i], *cells = &flow->cells[i];
 
-        if ((ret = shrunk_texture(gpu, cells, VECTOR_FORMAT, here->luma[i], FLOW_CELL)) < 0 ||
+        if ((ret = shrunk_texture(gpu, cells, VECTOR_FORMAT, here, FLOW_CELL)) < 0 ||
             (ret = FF_POST_RUN(gpu, fsr2_flow_search, (*cells)->params.w, (*cells)->params.h,
-                               .p_coarsest = !coarser, .p_wide = flow->nb_levels - i <= WIDE_LEVELS,
-                               .here = here->luma[i], .there = there->luma[i], .coarser = coarser,
-                               .cells = *cells)) < 0)
+                               .p_fine = i < FINE_LEVELS, .p_coarsest = !coarser,
+                               .p_wide = first - i < WIDE_LEVELS, .here = here,
+                               .there = flow->older.luma[i], .coarser = coarser, .cells = *cells)) <
+                0)
             return ret;
         coarser = *cells;
     }
     return 0;
 }
 
-int ff_post_fsr2_flow_find(FFPostGPU *gpu, FFPostFSR2Flow *flow, bool forwards, bool reset,
-                           pl_tex *result)
+int ff_post_fsr2_flow_find(FFPostGPU *gpu, FFPostFSR2Flow *flow, FFPostFSR2FlowFrame *frame,
+                           const FFPostSources *in, pl_buf meter, pl_buf footage, bool reset)
 {
-    const FFPostFSR2Pyramid *here = forwards ? &flow->older : &flow->newer;
-    const FFPostFSR2Pyramid *there = forwards ? &flow->newer : &flow->older;
+    FFPostFSR2Pyramid *here = &flow->newer, *there = &flow->older;
+    pl_tex picture = frame->picture;
     int ret;
 
-    if ((ret = shrunk_texture(gpu, result, VECTOR_FORMAT, here->luma[0], 1)) < 0 ||
-        (!reset && (ret = search(gpu, flow, here, there)) < 0))
+    FFSWAP(FFPostFSR2Pyramid, *here, *there);
+    frame->step[0] = 2 * (float)in->color->w / (float)picture->params.w;
+    frame->step[1] = 2 * (float)in->color->h / (float)picture->params.h;
+    if ((ret = shrunk_texture(gpu, &frame->flow, VECTOR_FORMAT, picture, 2)) < 0 ||
+        (ret = keep(gpu, flow, frame, in, meter, footage)) < 0 ||
+        (!reset && (ret = search(gpu, flow)) < 0))
         return ret;
-    return FF_POST_RUN(gpu, fsr2_flow_dense, (*result)->params.w, (*result)->params.h,
+    return FF_POST_RUN(gpu, fsr2_flow_dense, FF_POST_CEIL_DIV(frame->flow->params.w, 2),
+                       FF_POST_CEIL_DIV(frame->flow->params.h, 2),
                        .k_depth = here->log_depth != NULL, .p_reset = reset, .here = here->luma[0],
                        .there = there->luma[0], .here_depth = here->log_depth,
-                       .there_depth = there->log_depth, .cells = flow->cells[0], .flow = *result);
+                       .there_depth = there->log_depth, .cells = flow->cells[0],
+                       .flow = frame->flow);
 }
 
-int ff_post_fsr2_flow_show(FFPostGPU *gpu, pl_tex result, bool confidence, const FFPostImage *color,
+int ff_post_fsr2_flow_show(FFPostGPU *gpu, const FFPostFSR2FlowFrame *frame, bool confidence,
                            const FFPostImage *out)
 {
-    return FF_POST_RUN(
-        gpu, fsr2_flow_view, out->w, out->h, .k_confidence = confidence,
-        .p_step = { 2 * (float)color->w / (float)out->w, 2 * (float)color->h / (float)out->h },
-        .flow = result, .out_image = out);
+    return FF_POST_RUN(gpu, fsr2_flow_view, out->w, out->h, .k_confidence = confidence,
+                       .p_step = FSR2_VEC2(frame->step), .flow = frame->flow, .out_image = out);
 }

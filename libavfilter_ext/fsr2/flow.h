@@ -8,41 +8,38 @@
 #define FFPOST_FSR2_FLOW_H
 
 #include "core/filter.h"
-
-#define FSR2_FLOW_MAX_LEVELS 7 ///< at 4K the last is 30 pixels wide
+#include "shaders/fsr2/params.h"
 
 typedef struct FFPostFSR2Pyramid {
-    pl_tex luma[FSR2_FLOW_MAX_LEVELS];
+    pl_tex luma[FLOW_MAX_LEVELS];
     pl_tex log_depth; ///< NULL without depth
 } FFPostFSR2Pyramid;
 
 typedef struct FFPostFSR2Flow {
     FFPostFSR2Pyramid older, newer;
-    pl_tex cells[FSR2_FLOW_MAX_LEVELS];
-    int nb_levels;
+    pl_tex cells[FLOW_MAX_LEVELS];
+    pl_buf gains; ///< of the last FLOW_SLOTS frames
 } FFPostFSR2Flow;
 
-/**
- * Take in the next frame. All pictures must have one size.
- *
- * @param picture from ff_post_fsr2_upscale_working()
- * @param footage the net's verdict on it
- * @param notes   gets a copy of the meter and of the verdict
- */
-int ff_post_fsr2_flow_add(FFPostGPU *gpu, FFPostFSR2Flow *flow, const FFPostSources *in,
-                          pl_tex picture, pl_buf meter, pl_buf footage, pl_buf *notes);
+typedef struct FFPostFSR2FlowFrame {
+    pl_tex picture; ///< from ff_post_fsr2_upscale_working(); all must have one size
+    pl_tex flow;    ///< to the frame before: see shaders/fsr2/flow_common.glsl
+    pl_buf notes;   ///< a copy of its meter, and of the net's verdict on its footage
+    float step[2];  ///< input pixels in a pixel of the flow
+    int slot;       ///< in gains
+    float sharpness;
+} FFPostFSR2FlowFrame;
 
 /**
- * Find the flow from the last frame to the one before it, or forwards from that to the last.
+ * Take in the next frame, which has its picture and its slot, and give it flow, notes and step.
  *
- * @param reset  the two have nothing in common, or there is only one: trust nothing
- * @param result gets what shaders/fsr2/flow_common.glsl describes
+ * @param reset it has nothing in common with the last, or is the first: trust nothing
  */
-int ff_post_fsr2_flow_find(FFPostGPU *gpu, FFPostFSR2Flow *flow, bool forwards, bool reset,
-                           pl_tex *result);
+int ff_post_fsr2_flow_find(FFPostGPU *gpu, FFPostFSR2Flow *flow, FFPostFSR2FlowFrame *frame,
+                           const FFPostSources *in, pl_buf meter, pl_buf footage, bool reset);
 
-/** Show a result's vectors, in pixels of that input, or else the confidence in them. */
-int ff_post_fsr2_flow_show(FFPostGPU *gpu, pl_tex result, bool confidence, const FFPostImage *color,
+/** Show a frame's vectors, in input pixels, or else the confidence in them. */
+int ff_post_fsr2_flow_show(FFPostGPU *gpu, const FFPostFSR2FlowFrame *frame, bool confidence,
                            const FFPostImage *out);
 
 #endif /* FFPOST_FSR2_FLOW_H */

@@ -1,8 +1,8 @@
 /*
  * Upscales input that brings no motion: each frame alone, then blended along the optical flow.
  *
- * The past reaches a frame through the output before it. The future reaches it the same way, by
- * blends that run backwards from the newest frame.
+ * In real time, the past reaches a frame through the result before it. With look-ahead, a frame
+ * reads the pictures of its neighbours on both sides.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
@@ -12,14 +12,20 @@
 #include "core/color.h"
 #include "fsr2/flow_window.h"
 #include "fsr2/picture.h"
-#include "shaders/fsr2/params.h"
+#include "fsr2/trail.h"
 
 FF_POST_DECLARE_PASS(fsr2_flow_blend, FSR2_FLOW_BLEND_PARAMS);
+FF_POST_DECLARE_PASS(fsr2_flow_gather, FSR2_FLOW_GATHER_PARAMS);
 
-/* Frame -1 is one that holds nothing. */
+/** Store frame n with its correction, as the output or else as working colour. */
+typedef int Correct(FFPostGPU *gpu, FFPostFSR2FlowWindow *window, int64_t n, bool working,
+                    const FFPostImage *out);
+
 static FFPostFSR2FlowFrame *frame_at(FFPostFSR2FlowWindow *window, int64_t n)
 {
-    return &window->frames[(n + 1) % (window->nb_future + 2)];
+    const int nb_past = window->nb_future ? FLOW_REACH : 1;
+
+    return &window->frames[n % (nb_past + 1 + window->nb_future)];
 }
 
 /* Halves keep the codes of flat colour up to 10 bits. Not every GPU can filter floats. */
@@ -38,100 +44,103 @@ int ff_post_fsr2_flow_window_add(FFPostGPU *gpu, FFPostFSR2FlowWindow *window, F
                                  const FFPostSources *in, pl_buf meter, float sharpness)
 {
     FFPostFSR2FlowFrame *frame = frame_at(window, window->nb_added);
-    FFPostFSR2FlowFrame *before = frame_at(window, window->nb_added - 1);
     const bool reset =
         in->camera.reset || !window->nb_added || in->camera.index != window->next_index;
     int ret;
 
-    if ((ret = make_picture(gpu, &frame->picture)) < 0 ||
-        (ret = ff_post_fsr2_upscale_working(gpu, net, in, meter, frame->picture, false)) < 0 ||
-        (ret = ff_post_fsr2_flow_add(gpu, &window->flow, in, frame->picture, meter, net->footage,
-                                     &frame->notes)) < 0 ||
-        (ret = ff_post_fsr2_flow_find(gpu, &window->flow, false, reset, &frame->back)) < 0)
-        return ret;
-    if (window->nb_shown < window->nb_added &&
-        (ret = ff_post_fsr2_flow_find(gpu, &window->flow, true, reset, &before->forth)) < 0)
-        return ret;
+    frame->slot = (int)(window->nb_added % FLOW_SLOTS);
     frame->sharpness = sharpness;
+    if ((ret = make_picture(gpu, &frame->picture)) < 0 ||
+        (ret = ff_post_fsr2_upscale_working(gpu, net, in, meter, frame->picture, false)) < 0)
+        return ret;
+    ret = ff_post_fsr2_flow_find(gpu, &window->flow, frame, in, meter, net->footage, reset);
+    if (ret < 0)
+        return ret;
     window->nb_added++;
     window->next_index = in->camera.index + 1;
     return 0;
 }
 
-/*
- * Blend frame n into *result, with whatever else args name.
- *
- * @param future the blend of the frames after it, or NULL if there is only one or none
- */
-static int blend(FFPostGPU *gpu, FFPostFSR2FlowWindow *window, int64_t n, pl_tex future,
-                 pl_tex *result, struct fsr2_flow_blend *args)
+/* Bind the neighbours of frame n that there are. The flow between two frames is the later one's. */
+static void bind_neighbours(struct fsr2_flow_gather *args, FFPostFSR2FlowWindow *window, int64_t n)
 {
-    const FFPostFSR2FlowFrame *frame = frame_at(window, n), *after = frame_at(window, n + 1);
-    const int ret = make_picture(gpu, result);
+    pl_tex *const pictures[] = { &args->picture_0, &args->picture_1, &args->picture_2,
+                                 &args->picture_3, &args->picture_4, &args->picture_5 };
+    pl_tex *const flows[] = { &args->flow_0, &args->flow_1, &args->flow_2,
+                              &args->flow_3, &args->flow_4, &args->flow_5 };
+
+    for (int i = 0; i < FLOW_NEIGHBOURS; i++) {
+        const int64_t other = n + FLOW_NEIGHBOUR_TIME(i), later = other + (other < n);
+
+        if (other >= 0 && other < window->nb_added)
+            *pictures[i] = frame_at(window, other)->picture;
+        if (later >= 0 && later < window->nb_added)
+            *flows[i] = frame_at(window, later)->flow;
+    }
+}
+
+static int gather(FFPostGPU *gpu, FFPostFSR2FlowWindow *window, int64_t n, bool working,
+                  const FFPostImage *out)
+{
+    const FFPostFSR2FlowFrame *frame = frame_at(window, n);
+    const int w = frame->flow->params.w, h = frame->flow->params.h;
+    const int ret = ff_post_texture(gpu, &window->kept, FSR2_WORKING_FORMAT, 2 * w, 2 * h, NULL);
+    struct fsr2_flow_gather args = {
+        .k_working = working,
+        .p_nb_future = (int)(window->nb_added - n - 1),
+        .p_slot = frame->slot,
+        .p_step = FSR2_VEC2(frame->step),
+        .picture = frame->picture,
+        .notes = frame->notes,
+        .gains = window->flow.gains,
+        .kept = window->kept,
+        .out_image = out,
+    };
 
     if (ret < 0)
         return ret;
-    args->k_future = window->nb_future > 0;
-    args->picture = frame->picture;
-    args->notes = frame->notes;
-    args->next = *result;
-    if (n + 1 < window->nb_added) {
-        args->p_nb_future = (int)(window->nb_added - n - 1);
-        args->future_flow = frame->forth;
-        args->future_picture = future ? after->picture : NULL;
-        args->future_blend = future ? future : after->picture;
-        args->future_notes = after->notes;
-    }
-    return ff_post_pass_run(gpu, &ff_post_fsr2_flow_blend, frame->back->params.w,
-                            frame->back->params.h, args);
+    bind_neighbours(&args, window, n);
+    return ff_post_pass_run(gpu, &ff_post_fsr2_flow_gather, w, h, &args);
+}
+
+static int blend(FFPostGPU *gpu, FFPostFSR2FlowWindow *window, int64_t n, bool working,
+                 const FFPostImage *out)
+{
+    const FFPostFSR2FlowFrame *frame = frame_at(window, n);
+    int ret;
+
+    FFSWAP(pl_tex, window->shown[0], window->shown[1]);
+    if ((ret = make_picture(gpu, &window->shown[0])) < 0)
+        return ret;
+    return FF_POST_RUN(gpu, fsr2_flow_blend, frame->flow->params.w, frame->flow->params.h,
+                       .k_working = working, .p_slot = frame->slot, .picture = frame->picture,
+                       .notes = frame->notes, .gains = window->flow.gains, .out_image = out,
+                       .picture_0 = n ? frame_at(window, n - 1)->picture : NULL,
+                       .flow_0 = frame->flow, .prev = window->shown[1], .next = window->shown[0]);
 }
 
 int ff_post_fsr2_flow_window_show(FFPostGPU *gpu, FFPostFSR2FlowWindow *window,
                                   const FFPostImage *out)
 {
-    const int64_t now = window->nb_shown++;
-    const FFPostFSR2FlowFrame *frame = frame_at(window, now), *before = frame_at(window, now - 1);
-    struct fsr2_flow_blend args;
+    const int64_t n = window->nb_shown++;
+    const FFPostFSR2FlowFrame *frame = frame_at(window, n);
+    Correct *const correct = window->nb_future ? gather : blend;
     FFPostImage working;
-    pl_tex future = NULL;
     int ret;
 
-    for (int64_t n = window->nb_added - 2; n > now; n--) {
-        pl_tex *result = &window->ahead[(n - now) % 2];
-
-        args = (struct fsr2_flow_blend){ .k_store = FLOW_STORE_NOTHING };
-        if ((ret = blend(gpu, window, n, future, result, &args)) < 0)
-            return ret;
-        future = *result;
-    }
-
-    FFSWAP(pl_tex, window->shown[0], window->shown[1]);
-    args = (struct fsr2_flow_blend){
-        .k_past = true,
-        .past_flow = frame->back,
-        .past_picture = before->picture,
-        .past_blend = window->shown[1],
-        .past_notes = before->notes,
-        .k_store = FLOW_STORE_PICTURE,
-        .out_image = out,
-    };
     if (!frame->sharpness)
-        return blend(gpu, window, now, future, &window->shown[0], &args);
+        return correct(gpu, window, n, false, out);
 
     if ((ret = make_picture(gpu, &window->working)) < 0)
         return ret;
     working = ff_post_texture_image(window->working, out->w, out->h);
-    args.k_store = FLOW_STORE_WORKING;
-    args.out_image = &working;
-    if ((ret = blend(gpu, window, now, future, &window->shown[0], &args)) < 0)
+    if ((ret = correct(gpu, window, n, true, &working)) < 0)
         return ret;
     return ff_post_fsr2_finish(gpu, window->working, frame->notes, frame->sharpness, out);
 }
 
 int ff_post_fsr2_flow_window_debug(FFPostGPU *gpu, FFPostFSR2FlowWindow *window, bool confidence,
-                                   const FFPostImage *color, const FFPostImage *out)
+                                   const FFPostImage *out)
 {
-    const FFPostFSR2FlowFrame *frame = frame_at(window, window->nb_shown++);
-
-    return ff_post_fsr2_flow_show(gpu, frame->back, confidence, color, out);
+    return ff_post_fsr2_flow_show(gpu, frame_at(window, window->nb_shown++), confidence, out);
 }

@@ -10,24 +10,16 @@
 #include "fsr2/flow.h"
 #include "fsr2/net.h"
 
-#define FSR2_FLOW_MAX_FUTURE 3 ///< each costs a pass, and two more would add 0.02 dB
-
-typedef struct FFPostFSR2FlowFrame {
-    pl_tex picture;     ///< from this frame alone
-    pl_tex back, forth; ///< the flow to the frames before and after it
-    pl_buf notes;
-    float sharpness;
-} FFPostFSR2FlowFrame;
-
 typedef struct FFPostFSR2FlowWindow {
-    int nb_future; ///< the longest delay; set it before the first frame
+    int nb_future; ///< the longest delay, up to FLOW_REACH; set it before the first frame
 
     FFPostFSR2Flow flow;
-    FFPostFSR2FlowFrame frames[FSR2_FLOW_MAX_FUTURE + 2]; ///< a ring, with the last one shown
+    FFPostFSR2FlowFrame frames[FLOW_NEIGHBOURS + 1]; ///< a ring
     int64_t nb_added, nb_shown;
-    int64_t next_index;        ///< the camera's index in a frame that follows the newest
-    pl_tex shown[2], ahead[2]; ///< blends, which take turns
-    pl_tex working;            ///< a result that is yet to be sharpened
+    int64_t next_index; ///< the camera's index in a frame that follows the newest
+    pl_tex shown[2];    ///< in real time: the results, which take turns
+    pl_tex kept;        ///< with look-ahead: the corrections of the last frame shown
+    pl_tex working;     ///< a result that is yet to be sharpened
 } FFPostFSR2FlowWindow;
 
 /**
@@ -45,6 +37,6 @@ int ff_post_fsr2_flow_window_show(FFPostGPU *gpu, FFPostFSR2FlowWindow *window,
 
 /** Show the flow of that frame in its place; see ff_post_fsr2_flow_show(). */
 int ff_post_fsr2_flow_window_debug(FFPostGPU *gpu, FFPostFSR2FlowWindow *window, bool confidence,
-                                   const FFPostImage *color, const FFPostImage *out);
+                                   const FFPostImage *out);
 
 #endif /* FFPOST_FSR2_FLOW_WINDOW_H */

@@ -1,7 +1,7 @@
 /*
  * What a texel of flow holds.
  *
- *   xy  pixels to the same surface in the other frame; exactly 0 where that is at rest
+ *   xy  pixels to the same surface in the frame before; exactly 0 where that is at rest
  *   z   doubt: 0 for a perfect match, about 1 for one that is of little use
  *   w   the standard deviation of the luma around the pixel, with white at 1
  *
@@ -11,7 +11,7 @@
 #include "fsr2/working.glsl"
 
 const float LUMA_NOISE = 4e-6; /* the square of half an 8-bit code */
-const float MAX_DOUBT = 64.0;  /* the other frame does not show this surface */
+const float MAX_DOUBT = 64.0;  /* that frame does not show this surface */
 
 const vec2 DIAGONALS[4] = { vec2(-1.0, -1.0), vec2(1.0, -1.0), vec2(-1.0, 1.0), vec2(1.0, 1.0) };
 
@@ -22,3 +22,8 @@ float steady_white(float white)
 }
 
 #define EACH_CORNER(i) [[unroll]] for (int i = 0; i < 4; i++)
+#define EACH_TAP(i)    [[unroll]] for (int i = 0; i < TAPS; i++)
+
+#define STORE_INSIDE(image, pos, value)       \
+    if (all(lessThan(pos, imageSize(image)))) \
+    imageStore(image, pos, vec4(value))

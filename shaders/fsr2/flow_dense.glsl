@@ -5,6 +5,8 @@
  * pixel takes the one that fits it best, in luma and with k_depth in depth. No motion is always a
  * rival, which keeps a HUD in place however small it is.
  *
+ * A thread has 2x2 pixels, which share their rivals and most of their taps.
+ *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
@@ -25,7 +27,10 @@ const float MISMATCH_DOUBT = 0.1, SPREAD_DOUBT = 0.35, MAX_SPREAD_PX = 4.0;
 const float CUT_MISMATCH = 0.375, CUT_STEEPNESS = 8.0;
 
 const float DEPTH_COST = 4.0;         /* depth is surer than a few taps of luma */
+const float STRADDLE_COST = 8.0;      /* more than a rival that ends on another surface */
 const float SAME_DEPTH_OCTAVES = 0.1; /* and twice this is another surface */
+
+const int TAPS = 5; /* the four diagonal pixels, and the pixel itself */
 
 struct Match {
     vec2 motion;
@@ -34,23 +39,43 @@ struct Match {
     float cost;
 };
 
-vec2 centre, texel;
-float taps[5], variance, depth;
+/* The cells around a thread's pixels. */
+struct Rivals {
+    vec2 motions[4];
+    vec2 smoothing; /* from the vector in their middle towards their mean */
+    float spread;
+};
 
-float luma_at(sampler2D level, vec2 motion, int tap)
+vec2 centre, texel;
+float taps[TAPS], variance, depth; /* of the pixel at hand */
+
+/* The luma of 4x4 pixels, row by row. */
+mat4 gather_block(sampler2D level, vec2 middle)
 {
-    return textureLod(level, (centre + motion + (tap < 4 ? DIAGONALS[tap & 3] : vec2(0.0))) * texel,
-                      0.0)
-        .r;
+    vec4 g[4];
+
+    EACH_CORNER (i)
+        g[i] = textureGather(level, (middle + DIAGONALS[i]) * texel);
+    return mat4(g[0].wz, g[1].wz, g[0].xy, g[1].xy, g[2].wz, g[3].wz, g[2].xy, g[3].xy);
 }
 
-void load_taps()
+/* The taps of one of the four pixels in the middle of a block. */
+float[TAPS] taps_in(mat4 block, int i)
 {
-    float mean = 0.0;
+    int x = i % 2, y = i / 2;
+    return float[](block[y][x], block[y][x + 2], block[y + 2][x], block[y + 2][x + 2],
+                   block[y + 1][x + 1]);
+}
 
-    variance = 0.0;
-    [[unroll]] for (int i = 0; i < 5; i++) mean += 0.2 * (taps[i] = luma_at(here, vec2(0.0), i));
-    [[unroll]] for (int i = 0; i < 5; i++) variance += 0.2 * (taps[i] - mean) * (taps[i] - mean);
+float variance_of(float values[TAPS])
+{
+    float mean = 0.0, sum = 0.0;
+
+    EACH_TAP (i)
+        mean += 0.2 * values[i];
+    EACH_TAP (i)
+        sum += 0.2 * (values[i] - mean) * (values[i] - mean);
+    return sum;
 }
 
 /* 0 if any of the four depths around that place is this pixel's, and 1 if none is near it. */
@@ -62,16 +87,13 @@ float is_elsewhere(sampler2D log_depth, vec2 offset)
     return clamp(least / SAME_DEPTH_OCTAVES - 1.0, 0.0, 1.0);
 }
 
-/* Try a vector that was found that far from this pixel. */
-Match compare(vec2 motion, vec2 source)
+/* Rate a vector that was found that far from this pixel, by the taps that it leads to. */
+Match rate(vec2 motion, vec2 source, float others[TAPS])
 {
     Match m = Match(motion, 0.0, 0.0, 0.0);
 
-    [[unroll]] for (int i = 0; i < 5; i++)
-    {
-        float d = luma_at(there, motion, i) - taps[i];
-        m.error += 0.2 * d * d;
-    }
+    EACH_TAP (i)
+        m.error += 0.2 * (others[i] - taps[i]) * (others[i] - taps[i]);
     if (k_depth) {
         m.hidden = is_elsewhere(there_depth, motion) + is_elsewhere(here_depth, source);
         m.cost = DEPTH_COST * m.hidden;
@@ -80,39 +102,64 @@ Match compare(vec2 motion, vec2 source)
     return m;
 }
 
-vec4 cell_at(vec2 offset)
+Match compare(vec2 motion, vec2 source)
 {
-    return textureLod(cells, (centre + offset) / vec2(FLOW_CELL * textureSize(cells, 0)), 0.0);
+    float others[TAPS];
+
+    EACH_TAP (i) {
+        vec2 offset = i < 4 ? DIAGONALS[i & 3] : vec2(0.0);
+        others[i] = textureLod(there, (centre + motion + offset) * texel, 0.0).r;
+    }
+    return rate(motion, source, others);
 }
 
-vec4 find_flow()
+vec4 cell_at(vec2 pos)
 {
-    vec4 cell = cell_at(vec2(0.0));
-    vec2 rivals[4], mean = 0.5 * cell.xy;
-    float spread = 0.0;
+    return textureLod(cells, pos / vec2(FLOW_CELL * textureSize(cells, 0)), 0.0);
+}
 
-    load_taps();
-    EACH_CORNER(i)
-    {
-        rivals[i] = cell_at(RIVAL_REACH_PX * DIAGONALS[i]).xy;
-        mean += 0.125 * rivals[i];
-        spread = max(spread, distance(rivals[i], cell.xy));
+Rivals find_rivals(vec2 middle, vec2 own)
+{
+    Rivals r;
+
+    r.smoothing = vec2(0.0);
+    r.spread = 0.0;
+    EACH_CORNER (i) {
+        r.motions[i] = cell_at(middle + RIVAL_REACH_PX * DIAGONALS[i]).xy;
+        r.smoothing += 0.125 * (r.motions[i] - own);
+        r.spread = max(r.spread, distance(r.motions[i], own));
     }
+    return r;
+}
 
-    Match rest = compare(vec2(0.0), vec2(0.0));
-    Match best = compare(spread < AGREEMENT_PX ? mean : cell.xy, vec2(0.0));
-    if (spread >= AGREEMENT_PX) {
-        best.cost *= OWN_FAVOUR;
-        EACH_CORNER(i)
-        {
-            Match m = compare(rivals[i], RIVAL_REACH_PX * DIAGONALS[i]);
+/* Whether some rivals lie on this pixel's surface and some do not, so that its own cell has seen
+ * two surfaces, and its vector may be that of neither. */
+bool straddles(vec2 offset)
+{
+    float others = 0.0;
+
+    EACH_CORNER (i)
+        others += is_elsewhere(here_depth, RIVAL_REACH_PX * DIAGONALS[i] - offset);
+    return others >= 1.0 && others <= 3.0;
+}
+
+/* The vector and the doubt of a pixel that lies that far from the middle of its thread's. */
+vec3 choose(vec4 cell, Rivals rivals, vec2 offset, Match rest)
+{
+    bool agreed = rivals.spread < AGREEMENT_PX;
+    Match best = compare(agreed ? cell.xy + rivals.smoothing : cell.xy, vec2(0.0));
+
+    if (!agreed) {
+        best.cost = best.cost * OWN_FAVOUR + (k_depth && straddles(offset) ? STRADDLE_COST : 0.0);
+        EACH_CORNER (i) {
+            Match m = compare(rivals.motions[i], RIVAL_REACH_PX * DIAGONALS[i] - offset);
             if (m.cost < best.cost)
                 best = m;
         }
     }
 
     float doubt = cell.z + pow(cell.z / CUT_MISMATCH, CUT_STEEPNESS) +
-                  SPREAD_DOUBT * min(spread, MAX_SPREAD_PX);
+                  SPREAD_DOUBT * min(rivals.spread, MAX_SPREAD_PX);
     if (rest.cost <= REST_MARGIN * best.cost + REST_SLACK) {
         best = rest;
         doubt = 0.0;
@@ -121,17 +168,32 @@ vec4 find_flow()
     vec2 target = (centre + best.motion) * texel;
     doubt += MISMATCH_DOUBT * best.error / (variance + cell.w * cell.w + LUMA_NOISE);
     doubt += MAX_DOUBT * (target == clamp(target, 0.0, 1.0) ? best.hidden * best.hidden : 1.0);
-    return vec4(best.motion, min(doubt, MAX_DOUBT), sqrt(variance));
+    return vec3(best.motion, min(doubt, MAX_DOUBT));
 }
 
 void main()
 {
-    ivec2 pos = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 corner = 2 * ivec2(gl_GlobalInvocationID.xy);
+    vec2 middle = vec2(corner + 1);
+    vec4 results[4];
 
-    if (any(greaterThanEqual(pos, imageSize(flow))))
-        return;
-    centre = vec2(pos) + 0.5;
     texel = 1.0 / vec2(imageSize(flow));
-    depth = k_depth ? texelFetch(here_depth, pos, 0).r : 0.0;
-    imageStore(flow, pos, p_reset ? vec4(0.0, 0.0, MAX_DOUBT, 0.0) : find_flow());
+    mat4 block = gather_block(here, middle), unmoved = gather_block(there, middle), own;
+    EACH_CORNER (i)
+        own[i] = cell_at(middle + 0.5 * DIAGONALS[i]);
+    Rivals rivals = find_rivals(middle, (own * vec4(0.25)).xy);
+
+    EACH_CORNER (i) {
+        centre = middle + 0.5 * DIAGONALS[i];
+        taps = taps_in(block, i);
+        variance = variance_of(taps);
+        depth = k_depth ? textureLod(here_depth, centre * texel, 0.0).r : 0.0;
+        results[i] = vec4(0.0, 0.0, MAX_DOUBT, sqrt(variance));
+        if (!p_reset)
+            results[i].xyz = choose(own[i], rivals, 0.5 * DIAGONALS[i],
+                                    rate(vec2(0.0), vec2(0.0), taps_in(unmoved, i)));
+    }
+    EACH_CORNER (i) {
+        STORE_INSIDE(flow, corner + ivec2(i % 2, i / 2), results[i]);
+    }
 }

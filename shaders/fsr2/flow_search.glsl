@@ -18,20 +18,18 @@ const float MAX_STEP_PX = 1.5;
 
 /* Along an edge a patch can slide, and would follow the crawl of its jaggies. So much of the
  * strength of the gradients holds it to the coarser level's vector, which has seen more. So
- * does the mismatch, which is mostly aliasing. */
-const float DAMPING = 0.04, MISMATCH_DAMPING = 1.5;
+ * does the mismatch, which is mostly aliasing: less so in the coarser levels. */
+const float DAMPING = 0.04, FINE_MISMATCH_DAMPING = 1.5, COARSE_MISMATCH_DAMPING = 0.75;
 
 const float RIVAL_REACH = 1.25;  /* in coarser cells: the nearest ones straddle an edge too */
 const float SAME_BASIN_PX = 0.9; /* nearer vectors differ by noise, and lead to the same place */
 const float WIDE_PX = 2.5;       /* twice what the steps are sure to find */
-const float HANDICAP = 1.6;      /* in noise or a repeating pattern, some rival wins by chance */
+const float HANDICAP = 2.0;      /* in noise or a repeating pattern, some rival wins by chance */
 
 /* Any small patch finds its like somewhere, even across a cut, but a whole region does not. */
 const float REGION_SHARE = 0.86;
 const float FADE_WEIGHT = 2.0; /* a frame of another brightness can be followed, but not blended */
 const float BLANK_VARIANCE = 25.0 * LUMA_NOISE; /* the mismatch of a fainter patch tells nothing */
-
-#define EACH_TAP(i) [[unroll]] for (int i = 0; i < TAPS; i++)
 
 struct Match {
     vec2 motion;
@@ -53,14 +51,12 @@ vec4 load_patch()
     vec3 mean = vec3(0.0);
     vec4 moments = vec4(0.0);
 
-    EACH_TAP(i)
-    {
+    EACH_TAP (i) {
         vec4 g = textureGather(here, tap_uv(i, vec2(0.0)));
         patch_taps[i] = vec3(0.5 * (g.yy - g.ww + vec2(g.z - g.x, g.x - g.z)), dot(g, vec4(0.25)));
         mean += patch_taps[i] / float(TAPS);
     }
-    EACH_TAP(i)
-    {
+    EACH_TAP (i) {
         vec3 d = patch_taps[i] - mean;
         patch_taps[i].xy = d.xy;
         moments += d.zxxy * d.zxyy;
@@ -72,8 +68,7 @@ Match compare(vec2 motion)
 {
     vec4 sums = vec4(0.0);
 
-    EACH_TAP(i)
-    {
+    EACH_TAP (i) {
         float d = textureLod(there, tap_uv(i, motion), 0.0).r - patch_taps[i].z;
         sums += d * vec4(patch_taps[i].xy, d, 1.0);
     }
@@ -101,8 +96,7 @@ Match choose_start(vec2 first)
     vec2 rivals[4], mean = 0.2 * first;
     float spread = 0.0;
 
-    EACH_CORNER(i)
-    {
+    EACH_CORNER (i) {
         rivals[i] = inherited(RIVAL_REACH * DIAGONALS[i]).xy;
         mean += 0.2 * rivals[i];
         spread = max(spread, distance(rivals[i], first));
@@ -136,8 +130,7 @@ float leftover(vec2 motion)
 {
     vec3 sums = vec3(0.0, 0.0, TINY);
 
-    EACH_TAP(i)
-    {
+    EACH_TAP (i) {
         vec2 from = tap_uv(i, vec2(0.0)), to = tap_uv(i, motion);
         vec2 reach = max(abs(from - 0.5), abs(to - 0.5)) + 0.5 * texel;
         float d = textureLod(there, to, 0.0).r - patch_taps[i].z;
@@ -160,7 +153,8 @@ void main()
     vec3 parent = inherited(vec2(0.0));
     vec4 moments = load_patch();
     Match best = choose_start(parent.xy);
-    float damping = DAMPING * (moments.y + moments.w) + MISMATCH_DAMPING * best.cost + LUMA_NOISE;
+    float per_mismatch = p_fine ? FINE_MISMATCH_DAMPING : COARSE_MISMATCH_DAMPING;
+    float damping = DAMPING * (moments.y + moments.w) + per_mismatch * best.cost + LUMA_NOISE;
     mat2 solve = inverse(mat2(moments.yz, moments.zw) + mat2(damping));
 
     best = compare(improve(best, solve));

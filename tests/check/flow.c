@@ -102,6 +102,16 @@ TEST(is_exact_to_a_fraction_of_a_pixel_at_any_ratio)
     }
 }
 
+TEST(is_not_misled_by_h264)
+{
+    Shot shot = SHOT(flow_world_pan, .nb_frames = 4, .unjittered = 1);
+
+    shot.color = flow_through_h264(shot.color);
+    const double error = mean_in(errors(shot, ":format=gbrpf32"), (Area){ 4, 4, 120, 64 }, 0);
+    test_note("%.3f px off", error);
+    CHECK_LE(error, 0.3);
+}
+
 static void whip(ShotSample *s, double x, double y, int n)
 {
     flow_world(s, x - 27.5 * n, y + 9 * n);
@@ -118,6 +128,22 @@ TEST(finds_a_tenth_of_the_width_and_distrusts_what_comes_in)
     CHECK_GE(mean_in(errors(shot, ""), kept, 1), 0.95);
     CHECK_GE(mean_in(confidence, kept, 0), 0.5);
     CHECK_LE(mean_in(confidence, fresh, 0), 0.1);
+}
+
+/* The world at a third of its usual detail, so that the coarsest levels still see its tiles. */
+static void wide_whip(ShotSample *s, double x, double y, int n)
+{
+    flow_world(s, (x - 100.5 * n) / 3, y / 3);
+    s->motion[0] = -100.5f;
+}
+
+TEST(follows_a_hundred_pixels_through_every_level)
+{
+    const Shot shot = SHOT(wide_whip, .w = 1280, .h = 160, .nb_frames = 2, .unjittered = 1);
+    const double right = mean_in(errors(shot, ""), (Area){ 128, 0, 1152, 160 }, 1);
+
+    test_note("%.1f%% within 0.5", 100 * right);
+    CHECK_GE(right, 0.8);
 }
 
 static void cut(ShotSample *s, double x, double y, int n)

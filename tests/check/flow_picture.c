@@ -61,8 +61,8 @@ static double gain(Results r, const Picture truth[2], int n, int steadiness)
     return score(r.blended, truth, n, steadiness) - score(r.alone, truth, n, steadiness);
 }
 
-static void check_gain(const char *scene, int w, int h, const char *footage, double min_real_time,
-                       double min_ahead)
+static void check_gain(const char *scene, int w, int h, const char *footage, int coded,
+                       double min_real_time, double min_ahead)
 {
     enum { JUDGED = 5 };
     const char *source = test_format("testscene_vulkan=%s", scene);
@@ -73,6 +73,7 @@ static void check_gain(const char *scene, int w, int h, const char *footage, dou
                            .out[0];
     const Picture truth[2] = { clip_picture(fine, 0), clip_picture(fine, 1) };
 
+    color = coded ? flow_through_h264(color) : color;
     FOR_EACH_PATH (path) {
         const Results r = upscale(color, test_format(":format=gbrp%s", path));
         const double psnr = gain(r, truth, JUDGED, 0), steadiness = gain(r, truth, JUDGED, 1);
@@ -87,14 +88,20 @@ static void check_gain(const char *scene, int w, int h, const char *footage, dou
 
 TEST(a_slow_pan_gains_a_decibel)
 {
-    check_gain("view=pan:object_speed=0", 256, 144, "format=gbrp", 0.85, 1);
+    check_gain("view=pan:object_speed=0", 256, 144, "format=gbrp", 0, 0.85, 1.3);
 }
 
 TEST(other_footage_gets_no_worse)
 {
-    check_gain("view=pan", W, H, "format=gbrp:samples=16", 0, 0);
-    check_gain("view=wide", W, H, "format=yuv420p", 0, 0);
-    check_gain("view=wide:camera_speed=8:smoke=0.5", W, H, "format=gbrp", 0, 0);
+    check_gain("view=pan", W, H, "format=gbrp:samples=16", 0, 0, 0);
+    check_gain("view=wide", W, H, "format=yuv420p", 0, 0, 0);
+    check_gain("view=wide:camera_speed=8:smoke=0.5", W, H, "format=gbrp", 0, 0, 0);
+}
+
+TEST(h264_gains_too)
+{
+    check_gain("view=pan", W, H, "format=gbrp", 1, 0.1, 0.2);
+    check_gain("view=pan", W, H, "format=gbrp:samples=16", 1, 0, 0);
 }
 
 static void fade(ShotSample *s, double x, double y, int n)
@@ -139,6 +146,27 @@ TEST(a_repeated_frame_repeats_whatever_its_timestamp)
             if (game_frames[n] == game_frames[n - 1])
                 CHECK_LE(picture_max_diff(now, clip_picture(r.blended, n - 1)), 0.002);
             CHECK_GE(picture_psnr(now, clip_picture(out, n)), 50);
+        }
+    }
+}
+
+/* A codec refines a repeated frame a little. The blend must not make more of that. */
+TEST(a_repeated_frame_does_not_pump_after_h264)
+{
+    Clip *color = flow_through_h264(record(stutter));
+
+    FOR_EACH_PATH (path) {
+        const Results r = upscale(color, test_format(":format=gbrp%s", path));
+
+        for (int n = 1; n < NB_FRAMES; n++) {
+            const double blended =
+                picture_psnr(clip_picture(r.blended, n), clip_picture(r.blended, n - 1));
+            const double alone =
+                picture_psnr(clip_picture(r.alone, n), clip_picture(r.alone, n - 1));
+
+            test_note("frame %d: %.1f dB from the last, %.1f alone", n, blended, alone);
+            if (game_frames[n] == game_frames[n - 1])
+                CHECK_GE(blended, FFMIN(alone - 1, 50));
         }
     }
 }

@@ -1,5 +1,5 @@
 /*
- * A world in which optical flow has something to follow at every scale.
+ * A world in which optical flow has something to follow at every scale, and its recording.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
@@ -14,5 +14,8 @@ void flow_world(ShotSample *sample, double x, double y);
 
 /** That world, moving by (0.7, -0.3) pixels a frame. */
 ShotScene flow_world_pan;
+
+/** The values of an RGB clip as yuv420p, after x264 at CRF 18. */
+Clip *flow_through_h264(const Clip *clip);
 
 #endif /* TESTS_COMMON_FLOW_WORLD_H */
