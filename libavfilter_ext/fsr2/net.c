@@ -23,9 +23,6 @@ FF_POST_DECLARE_PASS(fsr2_net_upscale, FSR2_NET_UPSCALE_PARAMS);
 /* Workgroups that wait for a cut: enough to fill a GPU, few enough to start all at once. */
 #define STANDBY_GROUPS 128
 
-/* Patches overlap, so a probe for every pixel would tell no more than one for this many. */
-#define PIXELS_PER_PROBE 8
-
 static const FFPostFSR2Weights *weights_of(const FFPostFSR2Net *net)
 {
     return net->large ? &ff_post_fsr2_large_net : &ff_post_fsr2_small_net;
@@ -65,19 +62,15 @@ static int load(FFPostGPU *gpu, FFPostFSR2Net *net)
     return ret;
 }
 
-static int count_probe_groups(const FFPostImage *color)
-{
-    const int nb_probes = FF_POST_CEIL_DIV(color->w * color->h, PIXELS_PER_PROBE);
-
-    return FFMIN(FF_POST_CEIL_DIV(nb_probes, NET_PROBES), NET_MAX_GROUPS);
-}
-
 /* Jitter says that the frames are point samples from a renderer, so they need no probing. */
-static int tune(FFPostGPU *gpu, FFPostFSR2Net *net, const FFPostImage *color, bool jittered)
+static int tune(FFPostGPU *gpu, FFPostFSR2Net *net, const FFPostSources *in, pl_buf meter)
 {
+    const FFPostImage *color = in->color;
+    const bool jittered = in->camera.jittered;
     const int32_t *shift = color->layout.chroma_shift;
     const int nb_banks = count_banks(net);
-    const int nb_groups = jittered ? 0 : count_probe_groups(color);
+    const int nb_groups =
+        jittered ? 0 : FFMIN(FF_POST_CEIL_DIV(color->w * color->h, NET_PROBES), NET_MAX_GROUPS);
     int ret;
 
     if (jittered && net->tuned_to_jitter)
@@ -88,7 +81,7 @@ static int tune(FFPostGPU *gpu, FFPostFSR2Net *net, const FFPostImage *color, bo
         return ret;
     if (nb_groups &&
         (ret = FF_POST_RUN(gpu, fsr2_net_probe, 1, nb_groups * NET_PROBES, .p_nb_banks = nb_banks,
-                           .in_color = color, .net = net->buffer)) < 0)
+                           .in_color = color, .meter = meter, .net = net->buffer)) < 0)
         return ret;
     return FF_POST_RUN(gpu, fsr2_net_tune, NET_TUNED_ROWS(nb_banks) * NET_WIDTH / 2, 1,
                        .p_nb_banks = nb_banks, .p_nb_groups = nb_groups,
@@ -115,7 +108,7 @@ int ff_post_fsr2_upscale_working(FFPostGPU *gpu, FFPostFSR2Net *net, const FFPos
     const int core_h = NET_TILE_H - margins;
     const int nb_columns = count_tiles(color->w, core_w, resample);
     const int nb_rows = count_tiles(color->h, core_h, resample);
-    const int ret = tune(gpu, net, color, in->camera.jittered);
+    const int ret = tune(gpu, net, in, meter);
 
     if (ret < 0)
         return ret;

@@ -21,7 +21,7 @@ typedef struct FFPostFSR2Net {
 
 /**
  * Upscale the colour into a texture of working colour, which has the size of the output.
- * The result depends on no other frame.
+ * Other frames have a part in the result only through the meter.
  *
  * @param only_at_cuts leave it as it is, unless the meter has found a cut
  */

@@ -16,8 +16,7 @@ Features convolve(int bank)
         int tap = tap_of(min(part, 8)), second = int(part == 9);
         real4 seen[PIXELS][2];
 
-        EACH_PIXEL(n)
-        {
+        EACH_PIXEL (n) {
             int slot = slot_of(own_pixel(n, NET_TILE_W)) + slot_of(tap_offset(tap)) + second;
             uvec4 bits = tile[min(uint(slot), NET_TILE_SLOTS - 1u)];
 
@@ -26,9 +25,9 @@ Features convolve(int bank)
         [[unroll]] for (int i = 0; i < 8; i++)
             ADD_ROW(sum, kernel_row(bank, tap) + 8 * second + i, seen[n][i / 4][i % 4]);
     }
-    EACH_PIXEL(n)
-    EACH_QUAD (q)
-        sum.at[n][q] = max(sum.at[n][q], real4(0.0));
+    EACH_PIXEL (n)
+        EACH_QUAD (q)
+            sum.at[n][q] = max(sum.at[n][q], real4(0.0));
     return sum;
 }
 
@@ -38,9 +37,9 @@ void add_mix(inout Features sum, Features inputs, int bank)
     FOR_STEPS (i, NET_WIDTH / 4, 4) {
         [[unroll]] for (int c = 0; c < 4; c++)
             ADD_ROW(sum, mix_row(bank) + 4 * i + c, inputs.at[n][0][c]);
-        EACH_PIXEL(n)
-        EACH_QUAD (q)
-            inputs.at[n][q] = inputs.at[n][min(q + 1, NET_WIDTH / 4 - 1)];
+        EACH_PIXEL (n)
+            EACH_QUAD (q)
+                inputs.at[n][q] = inputs.at[n][min(q + 1, NET_WIDTH / 4 - 1)];
     }
 }
 

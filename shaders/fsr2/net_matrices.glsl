@@ -82,8 +82,7 @@ void convolve(inout Strip sums[k_banks], int block, ivec2 corner, int column)
     [[unroll]] for (int y = 0; y < STRIP_H + 2; y++) LOAD_PIXELS(inputs[y], corner, column - 1, y);
     [[unroll]] for (int line = 0; line < 3; line++)
     {
-        EACH_BANK(b)
-        {
+        EACH_BANK (b) {
             LOAD_WEIGHTS(w, kernel_row(block * k_banks + b, 3 * line + column));
             EACH_ROW (y)
                 sums[b].at[y] = coopMatMulAdd(inputs[y + line], w, sums[b].at[y]);
@@ -96,8 +95,8 @@ void run_block(int block, ivec2 corner, bool has_work)
     Strip hidden[k_banks], features;
 
     if (has_work) {
-        EACH_BANK(b)
-        hidden[b] = empty_strip();
+        EACH_BANK (b)
+            hidden[b] = empty_strip();
         [[dont_unroll]] for (int column = 0; column < 3; column++)
             convolve(hidden, block, corner, column);
         EACH_ROW (y)
@@ -107,8 +106,8 @@ void run_block(int block, ivec2 corner, bool has_work)
     if (!has_work)
         return;
 
-    EACH_BANK(b)
-    add_mix(features, cut_off(hidden[b]), block * k_banks + b, corner);
+    EACH_BANK (b)
+        add_mix(features, cut_off(hidden[b]), block * k_banks + b, corner);
     if (block == p_blocks - 1) {
         Strip detail = empty_strip();
 

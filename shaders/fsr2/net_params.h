@@ -51,6 +51,7 @@
 #define FSR2_NET_PROBE_PARAMS(X) \
     X(VALUE, int, p_nb_banks)    \
     X(INPUT, Image, in_color)    \
+    X(READ_BUFFER, float, meter) \
     X(BUFFER, uint, net)
 
 #define FSR2_NET_TUNE_GROUP 512, 1

@@ -3,8 +3,8 @@
  * frame.
  *
  * A row of threads takes one patch. Each workgroup writes NET_NB_SUMS sums: the features of its
- * patches, weighted by their contrast, and then those weights. So a clear sky or a
- * black border has no say.
+ * patches, each times its say, and then the says. A say grows with the twist, the contrast that
+ * rows and columns do not explain. So a clear sky has none, and nor has the hard edge of a panel.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
@@ -15,8 +15,11 @@
 /* Differences of this part of a patch's level are half way between faint and strong. */
 const float FAINT = 0.1;
 
-/* Keeps the sums of squares finite. */
-const float MAX_SIGNAL = 1e17;
+/* Of a patch's energy: with less, it is the edge of a letterbox, with some texture to one side. */
+const float MIN_TWIST = 0.15;
+
+/* Over the root that training takes, since strong patches are where a wrong verdict costs most. */
+const float SAY_POWER = 0.65;
 
 /* The steps of the R2 sequence in 16 bits: any number of its points cover a picture evenly. */
 const uvec2 SPREAD = uvec2(49471, 37345);
@@ -27,7 +30,18 @@ const int MIDDLE = NET_PATCH_SIDE / 2;
 shared float patches[NET_PROBES][NET_PATCH_SIDE][NET_PATCH_SIDE];
 shared vec4 hidden[NET_PROBES][HIDDEN / 4], features[NET_PROBES][QUADS + 1];
 
-/* A patch is divided by its own strength, so exposure changes nothing. */
+/* Linear light is clipped near white, or a few highlights would have all the say. METER_WHITE is
+ * more exact, but creeps, and a repeated frame must get the same verdict. */
+float load_shown_luma(ivec2 pos)
+{
+    vec3 s = load_signal(pos).rgb;
+
+    if (in_color.transfer == TRANSFER_LINEAR)
+        s *= meter[METER_GAIN] / WORKING_WHITE;
+    return luma(clamp(s, -1.0, 1.0));
+}
+
+/* A patch is divided by its own strength, so that faint and strong ones look alike. */
 vec4 first_layer(int probe, int unit, out float say)
 {
     int row = NET_PROBE_FIRST + unit / QUADS * (NET_PATCH + 2), quad = unit % QUADS;
@@ -48,7 +62,7 @@ vec4 first_layer(int probe, int unit, out float say)
     }
 
     float gain = inversesqrt(energy + FAINT * FAINT * level + TINY);
-    say = sqrt(energy);
+    say = twists > MIN_TWIST * energy ? pow(twists, SAY_POWER) : 0.0;
     return max(gain * (sum + sqrt(energy) * weights(row, quad)) + weights(row + 1, quad), 0.0);
 }
 
@@ -63,8 +77,7 @@ void main()
     if (unit < NET_PATCH_SIDE) {
         [[unroll]] for (int y = 0; y < NET_PATCH_SIDE; y++)
         {
-            vec3 s = load_signal(corner + ivec2(unit, y)).rgb;
-            patches[probe][y][unit] = clamp(luma(s), -MAX_SIGNAL, MAX_SIGNAL);
+            patches[probe][y][unit] = load_shown_luma(corner + ivec2(unit, y));
         }
     }
     barrier();

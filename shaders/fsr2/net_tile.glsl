@@ -63,12 +63,12 @@ real4[4] unpack_row(uvec4 a, uvec4 b)
 }
 
 /* Adds a row of weights to each pixel n, times that pixel's value. */
-#define ADD_ROW(sum, row, value)                                     \
-    {                                                                \
-        real4 w[4] = unpack_row(net[2 * (row)], net[2 * (row) + 1]); \
-        EACH_PIXEL(n)                                                \
-        EACH_QUAD (q)                                                \
-            sum.at[n][q] = fma(real4(value), w[q], sum.at[n][q]);    \
+#define ADD_ROW(sum, row, value)                                      \
+    {                                                                 \
+        real4 w[4] = unpack_row(net[2 * (row)], net[2 * (row) + 1]);  \
+        EACH_PIXEL (n)                                                \
+            EACH_QUAD (q)                                             \
+                sum.at[n][q] = fma(real4(value), w[q], sum.at[n][q]); \
     }
 
 int own_index(int n)
@@ -99,9 +99,9 @@ Features zeros()
 {
     Features f;
 
-    EACH_PIXEL(n)
-    EACH_QUAD (q)
-        f.at[n][q] = real4(0.0);
+    EACH_PIXEL (n)
+        EACH_QUAD (q)
+            f.at[n][q] = real4(0.0);
     return f;
 }
 
@@ -116,11 +116,11 @@ Features first_layer()
     Features sum = zeros();
     real4 centre[PIXELS], d[PIXELS];
 
-    EACH_PIXEL(n)
-    centre[n] = patch_at(own_pixel(n, NET_TILE_W));
+    EACH_PIXEL (n)
+        centre[n] = patch_at(own_pixel(n, NET_TILE_W));
     FOR_STEPS (i, 8, 8) {
-        EACH_PIXEL(n)
-        d[n] = patch_at(own_pixel(n, NET_TILE_W) + tap_offset(tap_of(i))) - centre[n];
+        EACH_PIXEL (n)
+            d[n] = patch_at(own_pixel(n, NET_TILE_W) + tap_offset(tap_of(i))) - centre[n];
         [[unroll]] for (int c = 0; c < 3; c++) ADD_ROW(sum, tuned_row(3 * i + c), d[n][c]);
     }
     return sum;
@@ -129,8 +129,7 @@ Features first_layer()
 void share(Features f)
 {
     barrier();
-    EACH_PIXEL(n)
-    {
+    EACH_PIXEL (n) {
         ivec2 pos = own_pixel(n, NET_TILE_W);
 
         if (pos.y < NET_TILE_H)

@@ -11,6 +11,10 @@
 
 #include "fsr2/net_dense.glsl"
 
+/* The classifier learns from harder scenes than games are. Its chance of aliasing is under the
+ * first on anti-aliased games, and near the second on aliased ones that have few slanted edges. */
+const float SURELY_SMOOTH = 0.2, SURELY_ALIASED = 0.75;
+
 const int THREADS = int(gl_WorkGroupSize.x), NB_PARTS = THREADS / NET_NB_SUMS;
 
 shared float parts[THREADS], totals[NET_NB_SUMS];
@@ -49,7 +53,10 @@ vec4 judge(int thread)
 
     vec4 log_odds = weights(NET_JUDGE_SECOND + NET_WIDTH, 0);
     ADD_ROWS(log_odds, NET_JUDGE_SECOND, NET_WIDTH, 0, hidden[i / 4][i % 4]);
-    return 1.0 / (1.0 + exp(-max(log_odds, -20.0)));
+
+    vec4 verdict = 1.0 / (1.0 + exp(-max(log_odds, -20.0)));
+    verdict[FOOTAGE_ALIASED] = smoothstep(SURELY_SMOOTH, SURELY_ALIASED, verdict[FOOTAGE_ALIASED]);
+    return verdict;
 }
 
 void main()

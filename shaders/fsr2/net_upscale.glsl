@@ -115,8 +115,7 @@ void split_core(ivec2 origin)
     load_tile(origin - p_blocks - 1, ivec2(PATCH_W, PATCH_H), true);
 
     ivec2 start = find_detail();
-    EACH_PIXEL(n)
-    {
+    EACH_PIXEL (n) {
         int slot = slot_of(start + min(core_pixel(n), CORE));
         detail.at[n] = unpack_row(tile[slot], tile[slot + 1]);
     }
@@ -126,8 +125,8 @@ void split_core(ivec2 origin)
     {
         if (all(lessThan(core_pixel(i), CORE)))
             split(origin, core_pixel(i), detail.at[0]);
-        EACH_PIXEL(n)
-        detail.at[n] = detail.at[min(n + 1, PIXELS - 1)];
+        EACH_PIXEL (n)
+            detail.at[n] = detail.at[min(n + 1, PIXELS - 1)];
     }
 }
 

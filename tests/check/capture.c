@@ -95,6 +95,49 @@ TEST(beats_the_stock_scalers_at_each_ratio)
     }
 }
 
+enum { BAR = H / 6 };
+
+static void letterbox(float rgba[4], int x, int y, const void *source)
+{
+    const Picture *pic = source;
+
+    for (int c = 0; c < 3; c++)
+        rgba[c] = y < BAR || y >= H - BAR ? 0 : picture_at(*pic, x, y)[c];
+}
+
+TEST(a_letterbox_is_not_taken_for_aliasing)
+{
+    const Picture truth = reduce(scene(8 * W, 8 * H, 0), 4, 4), in = reduce(truth, 2, 2);
+    const Picture boxed = picture_from(W, H, letterbox, &in);
+    const Picture bare = picture_crop(in, 0, BAR, W, H - 2 * BAR);
+    const Picture middle = picture_crop(truth, 0, H / 2, 2 * W, H);
+
+    FOR_EACH_NETWORK (filter) {
+        double db[2];
+
+        for (int i = 0; i < 2; i++) {
+            const Picture out = upscale(filter, i ? boxed : bare, 2 * W, 2 * (i ? H : bare.h));
+
+            db[i] = picture_psnr(picture_crop(out, 0, (out.h - H) / 2, 2 * W, H), middle);
+        }
+        test_context("%s", filter);
+        test_note("%.2f dB without bars, %.2f dB with them", db[0], db[1]);
+        CHECK_GE(db[1], db[0] - 0.2);
+    }
+}
+
+TEST(thumbnails_anti_aliased_in_linear_light_beat_the_stock_scalers)
+{
+    const char *wide = "testscene_vulkan=frames=1:samples=16:format=gbrp16:size=";
+    const Picture in = clip_picture(RUN(test_format("%s102x60", wide)).out[0], 0);
+    const Picture truth = clip_picture(RUN(test_format("%s204x120", wide)).out[0], 0);
+
+    FOR_EACH_NETWORK (filter) {
+        test_context("%s", filter);
+        CHECK_GE(gain(filter, in, truth), 0);
+    }
+}
+
 static Picture difference(Picture a, Picture b)
 {
     const Picture d = picture_copy(a);

@@ -13,7 +13,8 @@ WIDTH, SETS, PROBE_BANKS, PATCH_SIDE = 16, 5, 2, 5
 PATCH = PATCH_SIDE * PATCH_SIDE
 FIRST_ROWS, FAN_IN = 8 * 3, 8 * 8 + WIDTH
 MARGIN = 5  # how far the deepest network sees
-FAINT = 0.1
+FAINT, MIN_TWIST, SAY_POWER = 0.1, 0.15, 0.65
+SURELY_SMOOTH, SURELY_ALIASED = 0.2, 0.75
 MAX_OVERSHOOT, MAX_DARKENING = 0.5, 0.5
 
 # Training goes best with inputs and outputs of about 1. The gains end up in the weights.
@@ -50,19 +51,28 @@ class Classifier(nn.Module):
         self.judge_second = weight(WIDTH + 1, WIDTH)
 
     def forward(self, patches: Tensor, subsampled: Tensor) -> Tensor:
-        """The log odds of the labels, from luma of [frame, probe, PATCH]."""
-        d = patches - patches[..., PATCH // 2, None]
-        energy, level = (v.square().sum(-1, keepdim=True) for v in (d, patches))
+        """The log odds of the labels, from luma of [frame, probe, y, x]."""
+        middle = PATCH_SIDE // 2
+        d = patches - patches[..., middle, None, middle, None]
+        twist = d - d[..., middle, None, :] - d[..., middle, None]
+        energy, level, twists = (v.square().sum((-2, -1))[..., None] for v in (d, patches, twist))
+        say = twists.sqrt() if self.training else (twists > MIN_TWIST * energy) * twists**SAY_POWER
         contrast, gain = energy.sqrt(), torch.rsqrt(energy + FAINT**2 * level + 1e-30)
-        x = (append(d * gain, contrast * gain) @ self.probe_first).relu()
+        x = (append(d.flatten(2) * gain, contrast * gain) @ self.probe_first).relu()
         x = (append(x) @ self.probe_second).relu()
-        x = (x * contrast).sum(1) / (contrast.sum(1) + 1e-30)
+        x = (x * say).sum(1) / (say.sum(1) + 1e-30)
         x = (append(x, subsampled) @ self.judge_first).relu()
         return (append(x) @ self.judge_second)[:, :2]
 
     def rows(self) -> Tensor:
         first = self.probe_first.split(WIDTH, dim=1)
         return torch.cat([*first, self.probe_second, self.judge_first, self.judge_second])
+
+
+def verdicts(log_odds: Tensor) -> Tensor:
+    aliased, lossy = log_odds.sigmoid().unbind(-1)
+    t = ((aliased - SURELY_SMOOTH) / (SURELY_ALIASED - SURELY_SMOOTH)).clamp(0, 1)
+    return torch.stack([t * t * (3 - 2 * t), lossy], -1)
 
 
 def neighbourhoods(pictures: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
     pictures.py library.zip
     train.py library.zip build/ffmpeg libavfilter_ext/fsr2/net_weights.c
 
-It needs NumPy, Pillow, PyTorch and a C compiler, and takes 90 seconds on an H100 with 16 cores.
+It needs NumPy, Pillow, PyTorch and a C compiler, and about two minutes of an H100 with 16 cores.
 The seeds are fixed, but a GPU's sums are not, so two runs give slightly different weights.
 
 SPDX-License-Identifier: LGPL-2.1-or-later
@@ -19,13 +19,14 @@ from pathlib import Path
 
 import torch
 from footage import KINDS, Footage, H, W
-from network import MARGIN, PATCH_SIDE, Classifier, Crops, Network
+from network import MARGIN, PATCH_SIDE, Classifier, Crops, Network, verdicts
 from soap import Soap
 from torch import Tensor, nn
 from torch.nn import functional
 
 SIZES = {"small": (2, 1), "large": (4, 2)}  # blocks, and banks in each
 BATCH, CROP, PROBES = 48, 48, 1024
+MAX_PROBES = 8192  # of net_probe.glsl
 RATE, WARM_UP = 4e-3, 200
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 DTYPE = torch.bfloat16 if DEVICE.type == "cuda" else torch.float32
@@ -48,6 +49,35 @@ def randint(end: int, *shape: int) -> Tensor:
     return torch.randint(end, shape, device=DEVICE)
 
 
+def uniform(low: float, high: float, *shape: int) -> Tensor:
+    """One number for each frame, or for each patch, of [frame, square, y, x]."""
+    return low + (high - low) * torch.rand((*shape, 1, 1, 1)[:4], device=DEVICE)
+
+
+def chance(share: float | Tensor, *shape: int) -> Tensor:
+    return uniform(0, 1, *shape) < share
+
+
+def disguise(p: Tensor) -> Tensor:
+    """Change the patches of some frames in ways that must not change the verdict, or the
+    classifier would learn the scenes by heart."""
+    batch, count = p.shape[:2]
+    p = torch.where(chance(0.5, batch), p, 1 - p)
+
+    # Anti-aliasing in linear light, before the transfer curve and the clipping of highlights.
+    curved = (uniform(0.8, 1.4, batch) * p).clamp(0, 1) ** uniform(0.45, 1.3, batch)
+    p = torch.where(chance(0.4, batch), curved, p)
+
+    # The hard edge of a letterbox or of a panel, on the border of a pixel.
+    cut = chance(uniform(-0.1, 0.08, batch), batch, count)
+    beyond = torch.arange(PATCH_SIDE, device=DEVICE) < uniform(0, PATCH_SIDE - 1, batch, count)
+    p = torch.where(cut & beyond, uniform(-1, 1, batch).relu(), p)
+
+    p = torch.where(chance(0.5, batch), p, p.flip(2))
+    p = torch.where(chance(0.5, batch), p, p.flip(3))
+    return torch.where(chance(0.5, batch), p, p.mT)
+
+
 class Data:
     """Footage on the device, with one index for a frame and its kind."""
 
@@ -56,6 +86,7 @@ class Data:
         self.truth = torch.from_numpy(footage.truth).to(DEVICE)
         self.inputs = torch.from_numpy(footage.inputs).to(DEVICE).flatten(0, 1)
         self.labels = torch.from_numpy(footage.labels).to(DEVICE).flatten(0, 1)
+        self.luma = (self.inputs.sum(-1) + self.inputs[..., 1]) / 4
 
     def squares(self, n: Tensor, count: int, side: int) -> tuple[Tensor, ...]:
         """The indices of random squares in frames n: [frame, square, y, x]."""
@@ -63,19 +94,21 @@ class Data:
         y, x = (randint(size - side + 1, len(n), count, 1) + steps for size in (H, W))
         return n[:, None, None, None], y[..., None], x[..., None, :]
 
-    def patches(self, n: Tensor, count: int) -> Tensor:
-        r, g, b = self.inputs[self.squares(n, count, PATCH_SIDE)].float().unbind(-1)
-        return (r + 2 * g + b) / 4
+    def patches(self, n: Tensor, count: int, side: int = PATCH_SIDE) -> Tensor:
+        return self.luma[self.squares(n, count, side)].float()
 
     def probes(self, batch: int) -> tuple[Tensor, Tensor]:
-        """Patches of random frames and their labels. Some frames are mirrored, turned or made
-        negative, or the classifier would learn the scenes by heart."""
+        """Patches of random frames and their labels. Some lossless frames are halved in their own
+        manner, which gives the dense detail of small text and of thumbnails."""
         n = randint(len(self.inputs), batch)
-        p, coins = self.patches(n, PROBES), randint(2, 4, batch, 1, 1, 1).bool()
-        p = torch.where(coins[0], p, p.flip(2))
-        p = torch.where(coins[1], p, p.flip(3))
-        p = torch.where(coins[2], p, p.mT)
-        return torch.where(coins[3], p, 1 - p).flatten(2), self.labels[n]
+        p, labels, kind = self.patches(n, PROBES, 2 * PATCH_SIDE), self.labels[n], n % len(KINDS)
+        halve = chance(0.4, batch)
+        picked, averaged = (
+            halve & (kind == KINDS.index(name)).view_as(halve) for name in ("aliased", "smooth")
+        )
+        whole = torch.where(picked, p[..., ::2, ::2], p[..., :PATCH_SIDE, :PATCH_SIDE])
+        labels[:, 0] *= ~averaged.flatten()
+        return disguise(torch.where(averaged, functional.avg_pool2d(p, 2), whole)), labels
 
     def crops(self, batch: int) -> tuple[Crops, Tensor]:
         """Random crops and their truth. Their labels are partly wrong, as the classifier's will
@@ -124,22 +157,23 @@ def recorded(step: Callable[[], None]) -> Callable[[], None]:
     return graph.replay
 
 
-def train(data: Data, classifier: Classifier, networks: list[Network], steps: int) -> None:
-    models: list[nn.Module] = [classifier, *networks]
+def train(
+    models: list[nn.Module],
+    loss: Callable[..., Tensor],
+    draw: Callable[[int], tuple[object, Tensor]],
+    steps: int,
+) -> None:
     soaps = {model: [Soap(w) for w in model.parameters()] for model in models}
     rate = torch.zeros((), device=DEVICE)
 
-    def descend(model: nn.Module, loss: Callable[..., Tensor], *batch: object) -> None:
+    def descend(model: nn.Module, *batch: object) -> None:
         gradients = torch.autograd.grad(loss(model, *batch), list(model.parameters()))
         for soap, gradient in zip(soaps[model], gradients, strict=True):
             soap.step(gradient, rate)
 
     def step() -> None:
-        crops = data.crops(BATCH)
-        jobs: list[Callable[[], None]] = [
-            partial(descend, n, network_loss, *crops) for n in networks
-        ]
-        side_by_side([*jobs, lambda: descend(classifier, classifier_loss, *data.probes(BATCH))])
+        batch = draw(BATCH)
+        side_by_side([partial(descend, model, *batch) for model in models])
 
     run, next_turn = recorded(step), 10
     for n in range(steps):
@@ -157,8 +191,8 @@ def report(data: Data, classifier: Classifier, networks: dict[str, Network]) -> 
     for k, kind in enumerate(KINDS):
         n = torch.arange(k, len(data.inputs), len(KINDS), device=DEVICE)
         pictures, labels = data.inputs[n].float(), data.labels[n]
-        odds = classifier(data.patches(n, W * H // 8).flatten(2), labels[:, 2:])
-        guesses = torch.cat([odds.sigmoid(), labels[:, 2:]], 1)
+        odds = classifier(data.patches(n, MAX_PROBES), labels[:, 2:])
+        guesses = torch.cat([verdicts(odds), labels[:, 2:]], 1)
         crops = Crops(pictures, guesses, torch.float32)
 
         bicubic = functional.interpolate(pictures.permute(0, 3, 1, 2), None, 2, "bicubic")
@@ -193,6 +227,7 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--reels", type=int, default=220, help="of 20 frames each")
     parser.add_argument("--steps", type=int, default=38000)
+    parser.add_argument("--classifier-steps", type=int, default=13000)
     args = parser.parse_args()
 
     footage = Footage(args.library, args.ffmpeg, args.reels, held_out=False)
@@ -203,10 +238,12 @@ def main() -> None:
     classifier = Classifier().to(DEVICE)
     networks = {name: Network(*size).to(DEVICE) for name, size in SIZES.items()}
 
-    train(Data(footage), classifier, list(networks.values()), args.steps)
+    data = Data(footage)
+    train(list(networks.values()), network_loss, data.crops, args.steps)
+    train([classifier], classifier_loss, data.probes, args.classifier_steps)
     write(args.output, classifier, networks)
     with torch.no_grad():
-        report(Data(held_out), classifier, networks)
+        report(Data(held_out), classifier.eval(), networks)
 
 
 if __name__ == "__main__":
