@@ -23,8 +23,7 @@ TEST(flat_stays_flat_at_any_size)
     static const int sizes[][2] = { { 1, 1 },  { 2, 1 },  { 1, 2 },  { 3, 3 },
                                     { 1, 67 }, { 67, 1 }, { 65, 33 } };
 
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         for (size_t i = 0; i < FF_ARRAY_ELEMS(sizes); i++) {
             const int w = sizes[i][0], h = sizes[i][1];
             const Picture in = picture_flat(w, h, 0.25F, 0.5F, 0.75F, 1);
@@ -44,8 +43,7 @@ TEST(negative_and_bright_colour_is_legal)
 {
     const float rgb[3] = { -0.25F, 3, 20000 };
 
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         const Picture in = picture_flat(W, H, rgb[0], rgb[1], rgb[2], 1);
         const Picture out =
             clip_picture(subject_run(s, "", clip_still(in, AV_PIX_FMT_GBRPF32, FRAMES)), -1);
@@ -58,8 +56,7 @@ TEST(negative_and_bright_colour_is_legal)
 
 TEST(repeatable)
 {
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         Clip *in = stripes(AV_PIX_FMT_GBRPF32);
         const Clip *out = subject_run(s, "", in);
 
@@ -73,8 +70,7 @@ TEST(formats_give_the_same_picture)
     static const enum AVPixelFormat formats[] = { AV_PIX_FMT_RGB24, AV_PIX_FMT_BGRA,
                                                   AV_PIX_FMT_YUV444P16 };
 
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         Clip *planar = stripes(AV_PIX_FMT_GBRPF32);
 
         for (int n = 0; n < FRAMES; n++)
@@ -97,8 +93,7 @@ TEST(formats_give_the_same_picture)
 
 TEST(flat_yuv_keeps_its_codes)
 {
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         const Picture in = picture_flat(W, H, 0.7F, 0.4F, 0.2F, 1);
         const Clip *out = subject_run(s, "", clip_still(in, AV_PIX_FMT_YUV420P, FRAMES));
         const Picture expected = picture_flat(W * s->scale, H * s->scale, 0.7F, 0.4F, 0.2F, 1);
@@ -109,8 +104,7 @@ TEST(flat_yuv_keeps_its_codes)
 
 TEST(software_and_vulkan_pads_mix)
 {
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         const GraphParams software = subject_graph(s, "", stripes(AV_PIX_FMT_GBRPF32));
         const Clip *expected = OUTPUT_OF(software);
 
@@ -211,8 +205,7 @@ TEST(one_frame_on_every_pad)
 /* vflip only negates the strides, so each pad gets its own picture, stored bottom row first. */
 TEST(negative_strides)
 {
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         GraphParams params = subject_graph(s, "", stripes(AV_PIX_FMT_YUV420P));
         const Clip *expected = OUTPUT_OF(params);
 
@@ -247,8 +240,7 @@ static Clip *stripes_with_alpha(enum AVAlphaMode mode)
 
 TEST(alpha_is_filtered_with_the_colour)
 {
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         const char *multiplied = ",format=alpha_modes=premultiplied";
         const Picture a = clip_picture(
             subject_run(s, multiplied, stripes_with_alpha(AVALPHA_MODE_PREMULTIPLIED)), -1);
@@ -288,8 +280,7 @@ TEST(bad_pixels_do_not_spread)
 {
     static const float bad[] = { NAN, INFINITY, -INFINITY };
 
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         const GraphParams clean =
             subject_graph(s, "", clip_still(picture_gray(W, H, 0.5F), AV_PIX_FMT_GBRPF32, 4));
 
@@ -312,8 +303,7 @@ TEST(bad_pixels_do_not_spread)
 
 TEST(the_largest_floats_give_finite_output)
 {
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         GraphParams params = subject_graph(s, "", stripes(AV_PIX_FMT_GBRPF32));
 
         for (int pad = 0; params.in[pad]; pad++)

@@ -71,8 +71,8 @@ TEST(a_shorter_extra_input_is_an_error)
 
 TEST(one_frame_gives_one_frame)
 {
-    FOR_EACH_SUBJECT(s)
-    CHECK_EQ(subject_run(s, "", subject_clip(W, H, 1, AV_PIX_FMT_GBRPF32))->nb_frames, 1);
+    FOR_EACH_SUBJECT (s)
+        CHECK_EQ(subject_run(s, "", subject_clip(W, H, 1, AV_PIX_FMT_GBRPF32))->nb_frames, 1);
 }
 
 static void give_properties(AVFrame *frame, int n)
@@ -110,8 +110,7 @@ static void check_properties(const AVFrame *out, const AVFrame *in, int n)
 
 TEST(timestamps_side_data_and_tags_are_the_colours)
 {
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         Clip *in = subject_clip(W, H, FRAMES, AV_PIX_FMT_P010);
 
         in->time_base = (AVRational){ 1, 1000 };
@@ -129,8 +128,7 @@ TEST(timestamps_side_data_and_tags_are_the_colours)
 
 TEST(the_display_aspect_ratio_survives_unequal_scaling)
 {
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         if (s->scale == 1)
             continue;
         GraphParams params = stripes(s, ":w=3*iw:h=2*ih");
@@ -144,8 +142,7 @@ TEST(the_display_aspect_ratio_survives_unequal_scaling)
 
 TEST(enable_passes_frames_through)
 {
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         if (s->scale != 1)
             continue;
         GraphParams params = stripes(s, ":enable='between(n,2,3)'");
@@ -164,8 +161,7 @@ TEST(enable_passes_frames_through)
 
 TEST(a_command_acts_from_its_frame_on)
 {
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         GraphParams params = stripes(s, "");
         const Clip *before = OUTPUT_OF(params);
         const Clip *after =
@@ -183,8 +179,7 @@ TEST(a_command_acts_from_its_frame_on)
 
 TEST(a_bad_command_is_refused)
 {
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         GraphParams params = stripes(s, "");
 
         params.commands[0] = (GraphCommand){ 1, s->name, s->option, "1e9" };
@@ -196,8 +191,7 @@ TEST(a_bad_command_is_refused)
 
 TEST(stats_change_no_pixel)
 {
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         const GraphParams plain = stripes(s, ""), timed = stripes(s, ":stats=1");
         const GraphResult r = graph_expect(__FILE__, __LINE__, graph_run(&timed), NULL);
 
@@ -231,8 +225,7 @@ TEST(bad_pads_are_refused)
  */
 TEST(a_frame_of_another_size_or_format_is_noticed)
 {
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         GraphParams params = stripes(s, "");
 
         CHECK_AV(

@@ -161,8 +161,8 @@ static void sweep(Sweep s)
     copy.vulkan_out = copy.keep_vulkan = 1;
     sweep_graph(s, copy, INT_MAX);
 
-    FOR_EACH_SUBJECT(subject)
-    sweep_graph(s, subject_graph(subject, "", color), 4);
+    FOR_EACH_SUBJECT (subject)
+        sweep_graph(s, subject_graph(subject, "", color), 4);
 }
 
 TEST(gpu_memory_runs_out)

@@ -104,8 +104,7 @@ TEST(a_thousand_graphs_leak_nothing)
 /* These take long to start, so their heap is left to make sanitize. */
 TEST(each_filter_gives_back_its_handles)
 {
-    FOR_EACH_SUBJECT(s)
-    {
+    FOR_EACH_SUBJECT (s) {
         GraphParams params = subject_graph(s, "", subject_clip(24, 16, 3, AV_PIX_FMT_GBRPF32));
 
         params.device = fault_device();

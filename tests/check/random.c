@@ -155,8 +155,8 @@ static void run_draw(void *nb_ran)
     const uint32_t draw = seed;
     int count = 0;
 
-    FOR_EACH_SUBJECT(s)
-    subjects[count++] = s;
+    FOR_EACH_SUBJECT (s)
+        subjects[count++] = s;
     CHECK(count);
     const GraphParams params = draw_graph(subjects[draw % count]->name);
     const AVFrame *color = clip_frame(params.in[0], 0);

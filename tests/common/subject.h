@@ -28,8 +28,8 @@ const Subject *subject_next(const Subject *subject);
 
 /** The same, for those that read depth. */
 #define FOR_EACH_SUBJECT_WITH_DEPTH(s) \
-    FOR_EACH_SUBJECT(s)                \
-    if ((s)->nb_pads > 1)
+    FOR_EACH_SUBJECT (s)               \
+        if ((s)->nb_pads > 1)
 
 /** Diagonal stripes with hard edges, different for each n. Their values are 8-bit codes. */
 Picture subject_color(int w, int h, int n);
