@@ -11,6 +11,7 @@
 
 #include "libavutil/mem.h"
 
+#include "core/color.h"
 #include "core/filter.h"
 #include "shaders/smaa/params.h"
 #include "smaa/tables.h"
@@ -28,6 +29,9 @@ enum { DEBUG_EDGES = FF_POST_DEBUG_FIRST, DEBUG_WEIGHTS };
 
 #define MAX_PHASES  2
 #define MAX_SAMPLES 2
+
+/* For each workgroup of the edges pass. Loading ahead pays only where a texel is one register. */
+#define LUMA_PLANE_SQUARES 3
 
 #define DEPTH_PER_COLOR_THRESHOLD 0.1f        ///< SMAA's default ratio
 #define MIN_THRESHOLD             FLT_MIN     ///< equal pixels have no edge, even at threshold=0
@@ -64,12 +68,6 @@ static const Mode modes[NB_MODES] = {
                     { { -0.125f, -0.375f }, { 0.375f, 0.125f } } } },
 };
 
-/** One of the tables of smaa/tables.h. */
-typedef struct Table {
-    pl_buf buf;
-    int reach;
-} Table;
-
 typedef struct SmaaVulkanContext {
     FFPostFilter filter;
 
@@ -79,7 +77,7 @@ typedef struct SmaaVulkanContext {
     float predication_threshold, predication_scale, predication_strength;
 
     Quality quality; ///< of this frame
-    Table lines[MAX_PHASES][MAX_SAMPLES], diagonals[MAX_PHASES][MAX_SAMPLES];
+    pl_tex lines[MAX_PHASES][MAX_SAMPLES], diagonals[MAX_PHASES][MAX_SAMPLES];
     pl_buf edge_map;
     int map[4]; ///< p_map of shaders/smaa/edge_map.glsl
     pl_tex weights[MAX_SAMPLES];
@@ -98,29 +96,32 @@ static Quality choose_quality(const SmaaVulkanContext *s)
     };
 }
 
-/** Make a buffer hold data, which is freed; NULL stands for a failed allocation. */
-static int upload(FFPostGPU *gpu, pl_buf *buf, void *data, size_t size)
+static int update_table(FFPostGPU *gpu, pl_tex *table, int reach, const float jitter[2],
+                        void (*fill)(FFPostSmaaWeights *table, int reach, const float jitter[2]))
 {
-    const int ret = data ? ff_post_buffer(gpu, buf, size, data) : AVERROR(ENOMEM);
+    const int side = ff_post_smaa_table_side(reach);
+    FFPostSmaaWeights *entries;
+    int ret;
 
-    if (!ret)
-        pl_buf_write(gpu->pl, *buf, 0, data, size);
-    av_free(data);
-    return FFMIN(ret, 0);
+    if (*table && (*table)->params.w == side)
+        return 0;
+    if (!(entries = av_malloc_array(side, sizeof(*entries) * 2 * side)))
+        return AVERROR(ENOMEM);
+    fill(entries, reach, jitter);
+    ret = ff_post_texture(gpu, table, "rg8u", side, 2 * side, entries);
+    av_free(entries);
+    return ret;
 }
 
-static int update_table(FFPostGPU *gpu, Table *table, int reach, const float jitter[2],
-                        void (*fill)(uint32_t *table, int reach, const float jitter[2]))
+static int clear_buffer(FFPostGPU *gpu, pl_buf *buf, size_t size)
 {
-    const size_t size = ff_post_smaa_table_size(reach) * sizeof(uint32_t);
-    uint32_t *entries;
+    void *zeros = av_mallocz(size);
+    const int ret = zeros ? ff_post_buffer(gpu, buf, size, zeros) : AVERROR(ENOMEM);
 
-    if (table->buf && table->reach == reach)
-        return 0;
-    if ((entries = av_malloc(size)))
-        fill(entries, reach, jitter);
-    table->reach = reach;
-    return upload(gpu, &table->buf, entries, size);
+    if (!ret)
+        pl_buf_write(gpu->pl, *buf, 0, zeros, size);
+    av_free(zeros);
+    return FFMIN(ret, 0);
 }
 
 /** Lay out the edge map and clear it. No pass writes to its margins. */
@@ -141,8 +142,7 @@ static int config(AVFilterContext *ctx, int *w, int *h)
         s->map[2 + axis] = nb_entries + stride + WORD;
         nb_entries += (words[axis] + 3) * stride;
     }
-    return upload(s->filter.gpu, &s->edge_map, av_calloc(nb_entries, sizeof(uint64_t)),
-                  nb_entries * sizeof(uint64_t));
+    return clear_buffer(s->filter.gpu, &s->edge_map, nb_entries * sizeof(uint64_t));
 }
 
 /** @return the frame's place in the mode's jitter sequence, or an AVERROR */
@@ -179,10 +179,12 @@ static int find_edges(SmaaVulkanContext *s, const FFPostSources *in, const FFPos
     const float threshold =
         s->quality.threshold * (predication || depth ? s->predication_scale : 1);
     const float exposure = in->camera.exposure > 0 ? in->camera.exposure : 1;
+    const int squares = color->layout.yuv && s->source == EDGES_LUMA ? LUMA_PLANE_SQUARES : 1;
 
     return FF_POST_RUN(
-        s->filter.gpu, smaa_edges, color->w, FF_POST_CEIL_DIV(color->h, STRIP_ROWS),
-        .k_source = s->source, .k_copy = copy != NULL,
+        s->filter.gpu, smaa_edges, FF_POST_CEIL_DIV(color->w, PATCH),
+        FF_POST_CEIL_DIV(color->h, PATCH * squares), .k_patch_pixels = PATCH * PATCH,
+        .k_squares = squares, .k_source = s->source,
         .p_map = { s->map[0], s->map[1], s->map[2], s->map[3] },
         .p_thresholds = { FFMAX(threshold, MIN_THRESHOLD),
                           FFMAX(threshold * (1 - s->predication_strength), MIN_THRESHOLD) },
@@ -202,25 +204,34 @@ static int weigh_edges(SmaaVulkanContext *s, const FFPostImage *color, int phase
 {
     FFPostGPU *gpu = s->filter.gpu;
     const float *jitter = modes[s->mode].jitter[phase][sample];
-    Table *lines = &s->lines[phase][sample], *diagonals = &s->diagonals[phase][sample];
+    pl_tex *lines = &s->lines[phase][sample], *diagonals = &s->diagonals[phase][sample];
     const int reach = FFMAX(2 * s->quality.search_steps, 1); /* a step of SMAA's is two pixels */
+    int step[2] = { BLEND_TILE, BLEND_TILE };
+    FFPostImage weights;
     int ret;
 
     if ((ret = update_table(gpu, lines, reach, jitter, ff_post_smaa_line_table)) < 0 ||
         (ret = update_table(gpu, diagonals, s->quality.diag_steps, jitter,
-                            ff_post_smaa_diagonal_table)) < 0 ||
-        (!out &&
-         (ret = ff_post_texture(gpu, &s->weights[sample], "rgba8", color->w, color->h, NULL)) < 0))
+                            ff_post_smaa_diagonal_table)) < 0)
         return ret;
+    if (!out) {
+        if ((ret = ff_post_texture(gpu, &s->weights[sample], "rgba8", color->w, color->h, NULL)) <
+            0)
+            return ret;
+        weights = ff_post_texture_image(s->weights[sample], color->w, color->h);
+    }
 
-    return FF_POST_RUN(
-        gpu, smaa_blend, FF_POST_CEIL_DIV(color->w, BLEND_TILE) * BLEND_THREADS,
-        FF_POST_CEIL_DIV(color->h, BLEND_TILE), .k_reach = lines->reach,
-        .k_diagonal_reach = diagonals->reach, .k_corner_cut = 100 - s->quality.corner_rounding,
-        .k_linear = s->blend == BLEND_LINEAR, .k_weights_only = !out,
-        .p_map = { s->map[0], s->map[1], s->map[2], s->map[3] }, .in_color = color,
-        .edge_map = s->edge_map, .line_table = lines->buf, .diagonal_table = diagonals->buf,
-        .out_weights = out ? NULL : s->weights[sample], .out_image = out);
+    for (int i = 0; out && out->layout.own_chroma && i < 2; i++)
+        step[i] = TILE_STEP(1 << out->layout.chroma_shift[i]);
+
+    return FF_POST_RUN(gpu, smaa_blend, FF_POST_CEIL_DIV(color->w, step[0]) * BLEND_THREADS,
+                       FF_POST_CEIL_DIV(color->h, step[1]), .k_reach = reach,
+                       .k_diagonal_reach = s->quality.diag_steps,
+                       .k_corner_cut = 100 - s->quality.corner_rounding,
+                       .k_linear = s->blend == BLEND_LINEAR, .k_weights_only = !out,
+                       .p_map = { s->map[0], s->map[1], s->map[2], s->map[3] }, .in_color = color,
+                       .edge_map = s->edge_map, .line_table = *lines, .diagonal_table = *diagonals,
+                       .out_image = out ? out : &weights);
 }
 
 static int resolve(SmaaVulkanContext *s, const FFPostSources *in, const FFPostImage *out)
@@ -258,6 +269,8 @@ static int filter_frame(AVFilterContext *ctx, const FFPostSources *in, const FFP
     if (phase < 0)
         return phase;
     s->quality = choose_quality(s);
+    if (direct) /* this may change *out */
+        ff_post_output_own_chroma(&s->filter.output, in->color);
 
     for (int sample = 0; sample < (debug ? 1 : modes[s->mode].nb_samples); sample++) {
         const FFPostImage *color = sample ? in->pad[PAD_SAMPLE2] : in->color;

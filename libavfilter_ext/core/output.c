@@ -4,6 +4,8 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
+#include <string.h>
+
 #include "libavfilter/filters.h"
 #include "libavutil/hwcontext_vulkan.h"
 #include "libavutil/mem.h"
@@ -189,6 +191,19 @@ int ff_post_output_begin(FFPostOutput *o, const AVFrame *frame, bool numbers)
     return FFMIN(ret, 0);
 }
 
+void ff_post_output_own_chroma(FFPostOutput *o, const FFPostImage *kept)
+{
+    FFPostImage image = o->frame.image;
+
+    image.layout = o->image.layout;
+    memcpy(image.layout.slot, o->frame.image.layout.slot, sizeof(image.layout.slot));
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c)
+    if (!is_subsampled(&image) || memcmp(&image.layout, &kept->layout, sizeof(image.layout)) != 0)
+        return;
+    image.layout.own_chroma = true;
+    o->image = image;
+}
+
 /* The chroma planes of an image, as a picture of their own size. */
 static FFPostImage chroma_image(const FFPostImage *image)
 {
@@ -235,7 +250,7 @@ int ff_post_output_end(FFPostOutput *o, AVFrame *frame, const FFPostImage *kept,
 {
     int ret;
 
-    if (status >= 0 && is_subsampled(&o->image))
+    if (status >= 0 && is_subsampled(&o->image) && !o->image.layout.own_chroma)
         status = subsample(o, kept);
     if (status >= 0 && o->pool)
         status = download(o, frame);

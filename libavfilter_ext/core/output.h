@@ -69,6 +69,13 @@ int ff_post_output_alloc(FFPostOutput *o, AVFrame **frame);
 int ff_post_output_begin(FFPostOutput *o, const AVFrame *frame, bool numbers);
 
 /**
+ * Offer to write subsampled chroma without the pass that reduces it. That is taken up if kept is
+ * stored just as the output is: o->image then gets own_chroma, its stores leave chroma out, and the
+ * filter must write every sample with store_chroma().
+ */
+void ff_post_output_own_chroma(FFPostOutput *o, const FFPostImage *kept);
+
+/**
  * Queue frame, whose every pixel has been stored, or free it if status is an error. The images
  * of the inputs end here too.
  *

@@ -32,15 +32,17 @@ typedef struct Point {
     double x, y;
 } Point;
 
-size_t ff_post_smaa_table_size(int reach)
+int ff_post_smaa_table_side(int reach)
 {
-    return (size_t)(reach + 1) * (reach + 1) * NB_DIRECTIONS * NB_PATTERNS;
+    return (reach + 1) * NB_ENDS;
 }
 
-static uint32_t *patterns_at(uint32_t *table, int reach, int before, int after, int direction)
+static int entry_index(int reach, int direction, int pattern, int before, int after)
 {
-    return table +
-           (((size_t)before * (reach + 1) + after) * NB_DIRECTIONS + direction) * NB_PATTERNS;
+    const int side = ff_post_smaa_table_side(reach);
+    const int x = before * NB_ENDS + pattern / NB_ENDS, y = after * NB_ENDS + pattern % NB_ENDS;
+
+    return (direction * side + y) * side + x;
 }
 
 static int truncate_area(double area)
@@ -103,7 +105,8 @@ static double line_area(int pattern, int before, int after, double offset, int s
 
 /** Fill the entries whose distances lie between u^2 and (u + 1)^2, and v^2 and (v + 1)^2, from
  * those four corners. */
-static void fill_line_cell(uint32_t *table, int reach, int u, int v, int direction, double offset)
+static void fill_line_cell(FFPostSmaaWeights *table, int reach, int u, int v, int direction,
+                           double offset)
 {
     int corners[NB_PATTERNS][2][4];
 
@@ -120,23 +123,23 @@ static void fill_line_cell(uint32_t *table, int reach, int u, int v, int directi
     for (int before = u * u; before < (u + 1) * (u + 1) && before <= reach; before++) {
         for (int after = v * v; after < (v + 1) * (v + 1) && after <= reach; after++) {
             const double fu = sqrt(before) - u, fv = sqrt(after) - v;
-            uint32_t *entries = patterns_at(table, reach, before, after, direction);
 
             for (int pattern = 0; pattern < NB_PATTERNS; pattern++) {
-                entries[pattern] = 0;
+                uint8_t *entry = table[entry_index(reach, direction, pattern, before, after)];
+
                 for (int side = OWNER; side <= ACROSS; side++) {
                     const int *c = corners[pattern][side];
                     const double area =
                         (c[0] + fu * (c[1] - c[0])) * (1 - fv) + (c[2] + fu * (c[3] - c[2])) * fv;
 
-                    entries[pattern] |= (uint32_t)lrint(area + TIE) << 8 * side;
+                    entry[side] = (uint8_t)lrint(area + TIE);
                 }
             }
         }
     }
 }
 
-void ff_post_smaa_line_table(uint32_t *table, int reach, const float jitter[2])
+void ff_post_smaa_line_table(FFPostSmaaWeights *table, int reach, const float jitter[2])
 {
     for (int direction = 0; direction < NB_DIRECTIONS; direction++)
         for (int u = 0; u * u <= reach; u++)
@@ -191,34 +194,30 @@ static double diagonal_area(int first_end, int last_end, int before, int after, 
     return side == ACROSS ? under : 1 - under;
 }
 
-static uint32_t diagonal_entry(int pattern, int before, int after, int direction,
-                               const float jitter[2])
+static void fill_diagonal_entry(FFPostSmaaWeights entry, int pattern, int before, int after,
+                                int direction, const float jitter[2])
 {
     const int low = pattern / NB_ENDS, high = pattern % NB_ENDS;
-    uint32_t entry = 0;
 
-    if (before + after < MIN_DIAGONAL)
-        return 0;
     for (int side = OWNER; side <= ACROSS; side++) {
         /* Stairs that rise to the left are the others upside down. */
         const double area =
             direction ? diagonal_area(high, low, after, before, (jitter[0] - jitter[1]) / 2, !side)
                       : diagonal_area(low, high, before, after, (jitter[0] + jitter[1]) / 2, side);
 
-        entry |= (uint32_t)truncate_area(area) << 8 * side;
+        entry[side] = before + after < MIN_DIAGONAL ? 0 : truncate_area(area);
     }
-    return entry;
 }
 
-void ff_post_smaa_diagonal_table(uint32_t *table, int reach, const float jitter[2])
+void ff_post_smaa_diagonal_table(FFPostSmaaWeights *table, int reach, const float jitter[2])
 {
     for (int before = 0; before <= reach; before++) {
         for (int after = 0; after <= reach; after++) {
             for (int direction = 0; direction < NB_DIRECTIONS; direction++) {
-                uint32_t *entries = patterns_at(table, reach, before, after, direction);
-
                 for (int pattern = 0; pattern < NB_PATTERNS; pattern++)
-                    entries[pattern] = diagonal_entry(pattern, before, after, direction, jitter);
+                    fill_diagonal_entry(
+                        table[entry_index(reach, direction, pattern, before, after)], pattern,
+                        before, after, direction, jitter);
             }
         }
     }

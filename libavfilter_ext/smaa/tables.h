@@ -7,21 +7,22 @@
 #ifndef AVFILTER_SMAA_TABLES_H
 #define AVFILTER_SMAA_TABLES_H
 
-#include <stddef.h>
 #include <stdint.h>
 
 /**
- * A table is indexed [before][after][direction][first end][last end]:
- * - before, after: the pattern's length on each side of the pixel, 0 to reach;
- * - direction: 0 or 1, see below;
- * - an end: two bits, for the two edges that may cross the pattern there.
- *
- * An entry holds two weights in 255ths: in byte 0 what the pixel that owns the
- * edge takes from across it, in byte 1 what the pixel across the edge takes.
- *
- * @return the number of entries in a table of this reach
+ * Two weights in 255ths: what the pixel that owns an edge takes from across it, and what the
+ * pixel across the edge takes.
  */
-size_t ff_post_smaa_table_size(int reach);
+typedef uint8_t FFPostSmaaWeights[2];
+
+/**
+ * A table is a square for direction 0 above one for direction 1. In a square, x describes the
+ * pattern before the pixel and y the pattern after it: four times its length, 0 to reach, plus
+ * two bits for the two edges that may cross its end.
+ *
+ * @return the side of a square
+ */
+int ff_post_smaa_table_side(int reach);
 
 /**
  * Fill the table of level (direction 0) and upright (1) lines. An end has bit
@@ -29,13 +30,13 @@ size_t ff_post_smaa_table_size(int reach);
  *
  * @param jitter the picture's displacement in pixels, x and y, which the areas undo
  */
-void ff_post_smaa_line_table(uint32_t *table, int reach, const float jitter[2]);
+void ff_post_smaa_line_table(FFPostSmaaWeights *table, int reach, const float jitter[2]);
 
 /**
  * Fill the table of diagonals that rise to the right (direction 0) and to the
  * left (1). The first end is the lower one. An end has bit 0 for an upright
  * edge that continues it, bit 1 for a level one.
  */
-void ff_post_smaa_diagonal_table(uint32_t *table, int reach, const float jitter[2]);
+void ff_post_smaa_diagonal_table(FFPostSmaaWeights *table, int reach, const float jitter[2]);
 
 #endif /* AVFILTER_SMAA_TABLES_H */

@@ -45,6 +45,7 @@
  * folded        three samples a pixel in a one-channel texture, a picture row over three rows
  * chroma_shift  log2 of the chroma subsampling
  * chroma_site   where the first chroma sample lies, in pixels from the first luma sample
+ * own_chroma    an output whose subsampled chroma the filter writes itself, by store_chroma()
  * luma          the weights of R, G and B in Y
  * scale, offset component = texel * scale + offset
  * max_code      the largest integer sample
@@ -65,6 +66,7 @@
     X(bool, folded)        \
     X(ivec2, chroma_shift) \
     X(vec2, chroma_site)   \
+    X(bool, own_chroma)    \
     X(vec3, luma)          \
     X(vec4, scale)         \
     X(vec4, offset)        \

@@ -36,6 +36,15 @@ vec4 pack_plane(int plane, vec4 texels)
     return mix(texel, texels.wwww, equal(slots, out_image.slot.wwww));
 }
 
+/* With own_chroma, pos counts chroma samples, and must lie inside their plane. */
+void store_chroma(ivec2 pos, vec4 texels)
+{
+    if (stores_plane(1))
+        imageStore(out_image_plane1, pos, pack_plane(1, texels));
+    if (stores_plane(2))
+        imageStore(out_image_plane2, pos, pack_plane(2, texels));
+}
+
 void store_texels(ivec2 pos, vec4 texels)
 {
     if (any(greaterThanEqual(uvec2(pos), uvec2(out_image_size))))
@@ -50,10 +59,8 @@ void store_texels(ivec2 pos, vec4 texels)
     } else if (stores_plane(0)) {
         imageStore(out_image_plane0, pos, first);
     }
-    if (stores_plane(1))
-        imageStore(out_image_plane1, pos, pack_plane(1, texels));
-    if (stores_plane(2))
-        imageStore(out_image_plane2, pos, pack_plane(2, texels));
+    if (!out_image.own_chroma)
+        store_chroma(pos, texels);
     if (stores_plane(3))
         imageStore(out_image_plane3, pos, pack_plane(3, texels));
 }
@@ -80,7 +87,8 @@ void store_components(ivec2 pos, vec4 c)
     store_texels(pos, texels);
 }
 
-void store_data(ivec2 pos, vec4 c)
+/* The inverse of to_rgb(), for the output. */
+vec4 from_rgb(vec4 c)
 {
     /* Written from G, so that grey stays exact. */
     float y = c.g + dot(c.rb - c.g, out_image.luma.rb);
@@ -88,7 +96,12 @@ void store_data(ivec2 pos, vec4 c)
         c.xyz = vec3(y, (c.br - y) / (2.0 - 2.0 * out_image.luma.br));
     else if (out_image.grey)
         c.x = y;
-    store_components(pos, c);
+    return c;
+}
+
+void store_data(ivec2 pos, vec4 c)
+{
+    store_components(pos, from_rgb(c));
 }
 
 /* The inverse of to_linear(), for the output. */
@@ -129,7 +142,9 @@ bool modelled_like_output(Image img)
 void keep_texels(Image img, ivec2 pos, vec4 texels)
 {
     vec4 c = to_components(img, texels);
-    if (!encoded_like_output(img)) {
+    if (out_image.own_chroma) {
+        store_texels(pos, texels);
+    } else if (!encoded_like_output(img)) {
         store_color(pos, to_linear(img, to_encoded(img, texels)));
     } else if (!modelled_like_output(img)) {
         store_data(pos, to_encoded(img, texels));

@@ -8,33 +8,22 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
+#include "common/chroma.glsl"
 #include "common/store.glsl"
 #include "core/params.h"
 
 const ivec2 EXTENT = ivec2(1 << k_shift_x, 1 << k_shift_y);
-const int PITCH = (1 << k_shift_x) + 1, NB_TAPS = PITCH * ((1 << k_shift_y) + 1);
-
-/* Where the area of the first sample begins, in pixels. */
-vec2 start()
-{
-    return vec2(k_site_x, k_site_y) + 0.5 - 0.5 * vec2(EXTENT);
-}
-
-vec2 tap_corner(int tap)
-{
-    return floor(start()) + vec2(tap % PITCH, tap / PITCH);
-}
+const int NB_TAPS = ((1 << k_shift_x) + 1) * ((1 << k_shift_y) + 1);
 
 float tap_weight(int tap)
 {
-    vec2 corner = tap_corner(tap);
-    vec2 overlap = min(corner + 1.0, start() + vec2(EXTENT)) - max(corner, start());
-    return overlap.x * overlap.y / float(EXTENT.x * EXTENT.y);
+    return chroma_tap_weight(EXTENT, vec2(k_site_x, k_site_y), tap);
 }
 
 ivec2 tap_position(ivec2 pos, int tap)
 {
-    return clamp(pos * EXTENT + ivec2(tap_corner(tap)), ivec2(0), p_full_size - 1);
+    return clamp(pos * EXTENT + chroma_tap(EXTENT, vec2(k_site_x, k_site_y), tap), ivec2(0),
+                 p_full_size - 1);
 }
 
 bool is_kept(vec2 chroma)

@@ -7,12 +7,8 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
-int table_index(int reach, ivec2 lengths, int direction, uvec2 ends)
+/* Lengths and ends are those before the pixel, and after it. */
+uvec2 look_up(usampler2D table, int reach, int direction, ivec2 lengths, uvec2 ends)
 {
-    return ((lengths.x * (reach + 1) + lengths.y) * 2 + direction) * 16 + int(ends.x * 4u + ends.y);
-}
-
-uvec2 unpack_weights(uint entry)
-{
-    return uvec2(entry & 0xffu, entry >> 8);
+    return texelFetch(table, 4 * (lengths + ivec2(0, direction * (reach + 1))) + ivec2(ends), 0).xy;
 }

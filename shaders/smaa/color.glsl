@@ -8,7 +8,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
-#include "common/store.glsl"
+#include "common/load.glsl"
 
 /* Above white the curve goes on as a logarithm with sRGB's slope there: the eye sees ratios. */
 const float HIGHLIGHT_SLOPE = 1.055 / 2.4 * log(2.0);
@@ -28,23 +28,4 @@ vec4 to_perceptual(Image img, vec4 encoded, float exposure)
     vec3 v = abs(c.rgb) * (exposure / alpha);
     v = mix(linear_to_srgb(v), 1.0 + HIGHLIGHT_SLOPE * log2(v), greaterThan(v, vec3(1.0)));
     return vec4(with_sign_of(v, c.rgb) * alpha, c.a);
-}
-
-/* The inverse of to_perceptual() at an exposure of 1, into the output. */
-void store_perceptual(Image img, ivec2 pos, vec4 c)
-{
-    float alpha = alpha_divisor(c.a);
-
-    if (is_perceptual(img)) {
-        if (img.alpha == ALPHA_STRAIGHT)
-            c.rgb /= alpha;
-        if (encoded_like_output(img))
-            store_data(pos, c);
-        else
-            store_color(pos, to_linear(img, c));
-        return;
-    }
-    vec3 v = abs(c.rgb) / alpha;
-    v = mix(srgb_to_linear(v), exp2((v - 1.0) / HIGHLIGHT_SLOPE), greaterThan(v, vec3(1.0)));
-    store_color(pos, vec4(with_sign_of(v, c.rgb) * alpha, c.a));
 }

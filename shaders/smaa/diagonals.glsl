@@ -9,7 +9,7 @@
  */
 
 #include "smaa/areas.glsl"
-#include "smaa/edge_map.glsl"
+#include "smaa/surroundings.glsl"
 
 ivec2 stair_up(int direction)
 {
@@ -45,40 +45,29 @@ uvec2 diagonal_weights(int direction, ivec2 pos)
     uvec2 ends = uvec2(2u * tread(low - forward) + riser(direction, low),
                        2u * tread(high + forward) + riser(direction, high + up));
     ends *= uvec2(lessThan(stairs, ivec2(k_diagonal_reach)));
-    return unpack_weights(diagonal_table[table_index(k_diagonal_reach, lengths, direction, ends)]);
+    return look_up(diagonal_table, k_diagonal_reach, direction, lengths, ends);
 }
 
 /* Shorter stairs are left to the lines. */
 const int MIN_STAIRS = 3;
 
-/* Moves the bit of the pixel dx to the right onto each pixel. */
-uint look_right(uint bits, int dx)
-{
-    return dx >= 0 ? bits >> dx : bits << -dx;
-}
-
 /*
- * Which top edges of the middle row lie on a diagonal: the search of
- * diagonal_weights(), as far as MIN_STAIRS, for a word of pixels at once.
- * The four bits at each end of the result lack their neighbours.
+ * Which top edges of the word lie on a diagonal: the search of diagonal_weights(),
+ * as far as MIN_STAIRS, for all of them at once.
  */
-uint on_diagonal(int direction, uvec2 rows[2 * MIN_STAIRS + 1])
+uint on_diagonal(int direction, Surroundings s)
 {
-    int dx = stair_up(direction).x;
+    ivec2 step = stair_up(direction), to_riser = ivec2(direction, 0);
     uint down[MIN_STAIRS + 1], up[MIN_STAIRS + 1]; /* the length is at least the index */
 
-    down[0] = up[0] = rows[MIN_STAIRS].x;
+    down[0] = up[0] = edges_near(s, ivec2(0)).x;
     [[unroll]] for (int n = 1; n <= MIN_STAIRS; n++)
     {
-        uvec2 above = rows[MIN_STAIRS - n];
-        down[n] = n > k_diagonal_reach
-                      ? 0u
-                      : down[n - 1] &
-                            look_right(rows[MIN_STAIRS + n - 1].y, direction - (n - 1) * dx) &
-                            look_right(rows[MIN_STAIRS + n].x, -n * dx);
-        up[n] = n >= k_diagonal_reach ? 0u
-                                      : up[n - 1] & look_right(above.x, n * dx) &
-                                            look_right(above.y, direction + n * dx);
+        uint lower = edges_near(s, -n * step).x & edges_near(s, to_riser - (n - 1) * step).y;
+        uint higher = edges_near(s, n * step).x & edges_near(s, to_riser + n * step).y;
+
+        down[n] = n > k_diagonal_reach ? 0u : down[n - 1] & lower;
+        up[n] = n >= k_diagonal_reach ? 0u : up[n - 1] & higher;
     }
 
     uint found = 0u;

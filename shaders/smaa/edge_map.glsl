@@ -4,8 +4,8 @@
  * It is kept twice, by rows and by columns, so that level and upright lines are
  * searched by the same code, a word at a time. An entry covers WORD pixels of one
  * row or column: .x has the edges that run along it (a row's top edges, a column's
- * left ones) and .y those that cross it. A margin of zeros, one word wide, spares
- * every search its bounds check.
+ * left ones) and .y those that cross it. A margin of zeros spares every search
+ * its bounds check.
  *
  * p_map has the distance between the words of a row and of a column, and then the
  * index of the first word of row 0 and of column 0.
@@ -16,6 +16,12 @@
 #include "smaa/params.h"
 
 const int ROWS = 0, COLUMNS = 1;
+
+/* Swaps x and y for columns, so that x runs along the axis; and back again. */
+ivec2 on_axis(int axis, ivec2 v)
+{
+    return axis == ROWS ? v : v.yx;
+}
 
 int word_stride(int axis)
 {

@@ -1,64 +1,80 @@
 /*
- * Finds the edges of in_color or in_depth and writes them to the edge map. With
- * k_copy it also copies the picture, so that the blend pass need only touch the
- * few pixels that change.
+ * Finds the edges of in_color or in_depth and writes them to the edge map. It also
+ * copies the picture to out_image, if there is one, so that the blend pass need
+ * only touch the few pixels that change.
  *
  * A workgroup loads a square of WORD pixels and its border into shared memory.
- * Each thread then tests a strip of one column.
+ * Each thread then tests a patch of it, whose pixels share most of their work.
+ * With k_squares above 1, the next square is loaded meanwhile.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
 #include "common/gbuffer.glsl"
+#include "common/store.glsl"
 #include "smaa/color.glsl"
 #include "smaa/edge_map.glsl"
 
-const int STRIPS = WORD / STRIP_ROWS;
-const int BORDER = 3;            /* two pixels before the square and one after */
-const int BLOCK = WORD / STRIPS; /* the width that 32 threads load */
-const int NB_LOADS = STRIP_ROWS + 2;
+/* Large loops count to k_patch_pixels: the driver unrolls them, where shaderc would take seconds.
+ */
+const int PATCHES = WORD / PATCH, PATCH_PIXELS = PATCH * PATCH;
+/* Two pixels before the square and one after, which is as many loads for each thread. */
+const int BORDER = 3, NB_LOADS = PATCH_PIXELS + BORDER;
 
 /* Channels: colour from 0 on, and these. The guide is the predicate, or else 1 / depth. */
 const int ALPHA = 3, GUIDE = 4, SPEED = 5, NB_CHANNELS = 6;
 const bool HAS_ALPHA = k_source != EDGES_DEPTH && in_color.alpha != ALPHA_NONE;
 
-/* A strip has a bit for each top edge in its low half, and for each left edge in its high half. */
+/* A patch has its top edges in its low half and its left edges in its high half, row by row. */
 const uint TOP = 1u, LEFT = 0x10000u;
 const ivec2 RIGHT = ivec2(1, 0), DOWN = ivec2(0, 1);
 
-shared float tile[WORD + BORDER][WORD + BLOCK]; /* the rows of a block lie in different banks */
+/* A patch's rows are aligned, so that each takes one load. The borders lie between rows. */
+const int STRIDE = WORD + PATCH;
+shared uint tile[(WORD + BORDER) * STRIDE + PATCH];
+#define TILE(p) tile[((p).y + 2) * STRIDE + (p).x + PATCH]
+/* The results take the place of the pixels: by rows of patches, and by columns. */
+#define PATCH_BITS(axis, p) tile[((axis)*PATCHES + (p).y) * PATCHES + (p).x]
 shared bool translucent;
-shared uint strips[2][STRIPS][WORD]; /* of the rows, and of the columns */
 
+ivec2 origin; /* of the square */
+vec4 texels[NB_LOADS];
 float loaded[NB_LOADS][NB_CHANNELS];
-/* For each pixel of the strip: its top and left edges, of either sign, and the strongest near. */
-vec3 contrast[STRIP_ROWS];
+/* For each pixel of the patch: its top and left edges, of either sign, and the strongest near. */
+vec3 contrast[PATCH_PIXELS];
 
 /*
- * Where a thread's nth load lies in the square, or in its border: no test looks diagonally, so
- * that has no corners. Textures are tiled, so neighbouring threads take a block, not a row.
+ * Where a thread's nth load lies: in the border, which needs no corners, and then in the square.
+ * Textures are tiled, so the threads take a block, and the next one below.
  */
 ivec2 load_place(int n)
 {
     int i = int(gl_LocalInvocationIndex);
-    if (n < STRIP_ROWS)
-        return ivec2((i >> 5) * BLOCK + (i & BLOCK - 1), n * STRIPS + (i >> 3 & STRIPS - 1));
+    ivec2 above = ivec2(i >> 1, (i & 1) - 2), below = ivec2(i & WORD - 1, WORD);
+    ivec2 block = ivec2((n - BORDER) / PATCH, (n - BORDER) % PATCH);
 
-    ivec2 p = n == STRIP_ROWS ? ivec2(i >> 1 & WORD - 1, (i & 1) - 2) : ivec2(i & WORD - 1, WORD);
-    return i < 2 * WORD ? p : p.yx;
+    if (n >= BORDER)
+        return ivec2(gl_LocalInvocationID.xy) + PATCHES * block;
+    if (n < 2)
+        return n == 0 ? above : above.yx;
+    return i < WORD ? below : below.yx;
 }
 
-ivec2 strip_place(int n)
+void load_square(ivec2 corner)
 {
-    return ivec2(gl_LocalInvocationID.x, gl_LocalInvocationID.y * STRIP_ROWS + n);
+    [[unroll]] for (int n = 0; n < k_patch_pixels + BORDER; n++)
+    {
+        texels[n] = load_texels(in_color, corner + load_place(n));
+    }
 }
 
-float[NB_CHANNELS] load_channels(ivec2 pos)
+float[NB_CHANNELS] to_channels(ivec2 pos, vec4 texel)
 {
-    vec4 c = to_perceptual(in_color, load_encoded(in_color, pos), p_exposure);
+    vec4 c = to_perceptual(in_color, to_encoded(in_color, texel), p_exposure);
 
     if (k_source == EDGES_LUMA && is_perceptual(in_color))
-        c.r = load_luma(in_color, pos) * (in_color.alpha == ALPHA_STRAIGHT ? c.a : 1.0);
+        c.r = to_luma(in_color, make_finite(in_color, to_components(in_color, texel))) *
+              (in_color.alpha == ALPHA_STRAIGHT ? c.a : 1.0);
     else if (k_source == EDGES_LUMA)
         c.r = dot(c.rgb, in_color.luma);
 
@@ -73,9 +89,13 @@ void share(int channel)
     bool opaque = true;
 
     barrier();
-    [[unroll]] for (int n = 0; n < NB_LOADS; n++)
+    [[unroll]] for (int n = 0; n < k_patch_pixels + BORDER; n++)
     {
-        tile[load_place(n).y + 2][load_place(n).x + 2] = loaded[n][channel];
+        /* Alpha is seldom needed, and loaded again rather than kept in registers. */
+        float value = channel == ALPHA ? load_encoded(in_color, origin + load_place(n)).a
+                                       : loaded[n][channel];
+
+        TILE(load_place(n)) = floatBitsToUint(value);
         opaque = opaque && loaded[n][ALPHA] == 1.0;
     }
     if (HAS_ALPHA && channel == 0 && !opaque)
@@ -83,12 +103,11 @@ void share(int channel)
     barrier();
 }
 
-/* The shared channel from two pixels before the nth of the strip to one after it. */
+/* The shared channel from two pixels before the nth of the patch to one after it. */
 vec4 neighbours(int n, ivec2 step)
 {
-    ivec2 p = strip_place(n) + 2;
-    return vec4(tile[p.y - 2 * step.y][p.x - 2 * step.x], tile[p.y - step.y][p.x - step.x],
-                tile[p.y][p.x], tile[p.y + step.y][p.x + step.x]);
+    ivec2 p = PATCH * ivec2(gl_LocalInvocationID.xy) + ivec2(n % PATCH, n / PATCH);
+    return uintBitsToFloat(uvec4(TILE(p - 2 * step), TILE(p - step), TILE(p), TILE(p + step)));
 }
 
 /* The differences across the edge before a pixel's own, its own, and the one after. */
@@ -115,7 +134,7 @@ uint mark_edges(int channel)
     uint bits = 0u;
 
     share(channel);
-    [[unroll]] for (int n = 0; n < STRIP_ROWS; n++)
+    [[unroll]] for (int n = 0; n < k_patch_pixels; n++)
     {
         bits |= is_marked(channel, neighbours(n, DOWN)) ? TOP << n : 0u;
         bits |= is_marked(channel, neighbours(n, RIGHT)) ? LEFT << n : 0u;
@@ -123,111 +142,142 @@ uint mark_edges(int channel)
     return bits;
 }
 
-/* Raises the contrasts to those of a channel. */
-void measure(int channel)
+/* The strongest edge along v. Pixels 0 and 1, and 2 and 3, have the inner max() in common. */
+float strongest(vec4 v, int place)
 {
-    share(channel);
-    [[unroll]] for (int n = 0; n < STRIP_ROWS; n++)
+    vec3 d = differences(v);
+
+    /* SMAA's colour edges measure the pixel two back against this one. */
+    if (k_source == EDGES_COLOR)
+        d.x = abs(v.z - v.x);
+    return place % 2 == 0 ? max(d.x, max(d.y, d.z)) : max(max(d.x, d.y), d.z);
+}
+
+/* Raises the contrasts to those of the shared channel. */
+void measure(bool first)
+{
+    [[unroll]] for (int n = 0; n < k_patch_pixels; n++)
     {
         vec4 column = neighbours(n, DOWN), row = neighbours(n, RIGHT);
-        vec3 top = differences(column), left = differences(row);
-
-        /* SMAA's colour edges measure the pixel two back against this one. */
-        if (k_source == EDGES_COLOR) {
-            top.x = abs(column.z - column.x);
-            left.x = abs(row.z - row.x);
-        }
-        vec3 most = max(top, left);
-        vec3 found = vec3(column.z - column.y, row.z - row.y, max(max(most.x, most.y), most.z));
-        contrast[n] = channel == 0 ? found : max(abs(contrast[n]), abs(found));
+        vec3 found = vec3(column.z - column.y, row.z - row.y,
+                          max(strongest(column, n / PATCH), strongest(row, n % PATCH)));
+        contrast[n] = first ? found : max(abs(contrast[n]), abs(found));
     }
 }
 
 /* Edges above their threshold, which is the second one where guided, that no stronger one hides. */
-uint find_color_edges(uint guided)
+uint judge(uint guided)
 {
     /* Stored luma often ties exactly. The edge then stands, however the GPU has rounded. */
     float hidden_share = p_hidden_share * (in_color.yuv || in_color.grey ? 0.9999 : 1.0);
-    vec2 bits = vec2(0.0); /* GPUs add and multiply floats faster than they set bits */
+    uvec2 weak = uvec2(0u);
 
-    measure(0);
-    if (k_source == EDGES_COLOR) {
-        measure(1);
-        measure(2);
-    }
-    /* Most pictures with an alpha channel are opaque. */
-    if (HAS_ALPHA && translucent)
-        measure(ALPHA);
-
-    [[unroll]] for (int n = 0; n < STRIP_ROWS; n++)
+    [[unroll]] for (int n = PATCH_PIXELS - 1; n >= 0; n--)
     {
         bvec2 lowered = notEqual(guided & uvec2(TOP, LEFT) << n, uvec2(0u));
         vec2 threshold = mix(p_thresholds.xx, p_thresholds.yy, lowered);
-        vec2 least = max(threshold, contrast[n].z * hidden_share);
-        bits += step(least, abs(contrast[n].xy)) * float(1 << n);
+        vec2 excess = abs(contrast[n].xy) - max(threshold, contrast[n].z * hidden_share);
+        weak = weak << 1 | floatBitsToUint(excess) >> 31; /* one instruction, unlike a comparison */
     }
-    return uint(bits.x) * TOP + uint(bits.y) * LEFT;
+    return ~(weak.x * TOP + weak.y * LEFT);
 }
 
-/* The nth strip of a row, from the strips of the columns. */
-uint transpose_strip(int n, uint y)
+uint find_color_edges(uint guided)
 {
-    uint bits = 0u;
-
-    [[unroll]] for (int i = 0; i < STRIP_ROWS; i++)
-    {
-        uint column = strips[COLUMNS][y / STRIP_ROWS][n * STRIP_ROWS + i];
-        bits += (column >> y % STRIP_ROWS & (TOP | LEFT)) << i;
+    share(0);
+    if (k_source == EDGES_COLOR) {
+        measure(true);
+        share(1);
+        measure(false);
+        share(2);
     }
-    return bits;
+    /* Most pictures with an alpha channel are opaque. */
+    if (HAS_ALPHA && translucent) {
+        measure(k_source != EDGES_COLOR);
+        share(ALPHA);
+        measure(false);
+        return judge(guided);
+    }
+    measure(k_source != EDGES_COLOR);
+    return judge(guided);
 }
 
-/* The top edges and the left edges of a whole row or column. */
-uvec2 join_strips(int axis, int line)
+/* Exchanges the bits of a mask with those that lie a distance above them. */
+uint swap_bits(uint bits, uint mask, int distance)
 {
-    uvec2 bits = uvec2(0u);
-
-    [[unroll]] for (int n = 0; n < STRIPS; n++)
-    {
-        uint strip = strips[axis][n][line];
-        bits += uvec2(strip % LEFT, strip / LEFT) << n * STRIP_ROWS;
-    }
-    return bits;
+    uint change = (bits ^ bits >> distance) & mask;
+    return bits ^ change ^ change << distance;
 }
 
-void main()
+/* The same patch with x and y swapped, which also makes left edges of top edges. */
+uint transpose_patch(uint bits)
 {
-    /* The mask tells the compiler that no position in the square needs a clamp from below. */
-    ivec2 origin = ivec2(gl_WorkGroupID.xy & 0xffffu) * WORD;
-    int lane = int(gl_LocalInvocationID.x), strip = int(gl_LocalInvocationID.y);
+    return swap_bits(swap_bits(bits << 16 | bits >> 16, 0x0a0a0a0au, 3), 0x00cc00ccu, 6);
+}
 
-    if (HAS_ALPHA && gl_LocalInvocationIndex == 0u)
-        translucent = false;
-    [[unroll]] for (int n = 0; n < NB_LOADS; n++)
-    {
-        loaded[n] = load_channels(origin + load_place(n));
-    }
-    [[unroll]] for (int n = 0; n < STRIP_ROWS; n++)
-    {
-        if (k_copy)
-            keep_pixel(in_color, origin + load_place(n));
-    }
+/* The entry of the edge map for a row or column of the square. */
+uvec2 join_patches(int axis, int line)
+{
+    uvec2 halves = uvec2(0u);
 
+    [[unroll]] for (int n = 0; n < PATCHES; n++)
+    {
+        uint row = PATCH_BITS(axis, ivec2(n, line >> 2)) >> (line & PATCH - 1) * PATCH &
+                   15u * (TOP | LEFT);
+        halves[n / 4] += row << n % 4 * PATCH;
+    }
+    return uvec2(halves.x & 0xffffu | halves.y << 16, halves.x >> 16 | halves.y & 0xffff0000u);
+}
+
+void find_edges()
+{
+    uvec2 id = gl_LocalInvocationID.xy;
     uint bits = in_depth.present || in_predication.present ? mark_edges(GUIDE) : 0u;
     if (k_source != EDGES_DEPTH)
         bits = find_color_edges(bits);
     if (in_motion.present)
         bits &= ~mark_edges(SPEED);
 
-    ivec2 room = in_color_size - origin - strip_place(0);
-    int nb_inside = room.x > 0 ? clamp(room.y, 0, STRIP_ROWS) : 0;
-    strips[COLUMNS][strip][lane] = bits & ((1u << nb_inside) - 1u) * (TOP | LEFT);
     barrier();
-    strips[ROWS][strip][lane] = transpose_strip(strip, lane);
+    PATCH_BITS(ROWS, id) = bits;
+    PATCH_BITS(COLUMNS, id.yx) = transpose_patch(bits);
     barrier();
 
-    if (strip == ROWS)
-        edge_map[map_index(ROWS, origin + lane * DOWN)] = join_strips(ROWS, lane);
-    else if (strip == COLUMNS)
-        edge_map[map_index(COLUMNS, origin.yx + lane * DOWN)] = join_strips(COLUMNS, lane).yx;
+    int axis = int(gl_LocalInvocationIndex) >> 5, line = int(gl_LocalInvocationIndex) & WORD - 1;
+    ivec2 pos = on_axis(axis, origin) + line * DOWN, room = on_axis(axis, in_color_size) - pos;
+    uint inside = room.y > 0 ? ~0u >> max(WORD - room.x, 0) : 0u;
+    edge_map[map_index(axis, pos)] = join_patches(axis, line) & inside;
+}
+
+/* Turns the loaded texels into channels, and copies them. */
+void take_square()
+{
+    [[unroll]] for (int n = 0; n < k_patch_pixels + BORDER; n++)
+    {
+        loaded[n] = to_channels(origin + load_place(n), texels[n]);
+    }
+    [[unroll]] for (int n = BORDER; n < k_patch_pixels + BORDER; n++)
+    {
+        if (out_image.present)
+            keep_texels(in_color, origin + load_place(n), texels[n]);
+    }
+}
+
+void main()
+{
+    ivec2 step = int(gl_NumWorkGroups.y) * WORD * DOWN;
+
+    /* The mask tells the compiler that no position in the square needs a clamp from below. */
+    origin = ivec2(gl_WorkGroupID.xy & 0xffffu) * WORD;
+    load_square(origin);
+    if (HAS_ALPHA && gl_LocalInvocationIndex == 0u)
+        translucent = false;
+
+    for (bool more = true; more; origin += step) {
+        more = k_squares > 1 && origin.y + step.y < in_color_size.y;
+        take_square();
+        if (more)
+            load_square(origin + step);
+        find_edges();
+    }
 }

@@ -9,7 +9,7 @@
  */
 
 #include "smaa/areas.glsl"
-#include "smaa/edge_map.glsl"
+#include "smaa/surroundings.glsl"
 
 /* Rows, then columns. Bit n is set if a line ends before pixel n, and at the tile's sides. */
 shared uint track_stops[2 * WORD];
@@ -25,6 +25,30 @@ shared uint track_edges[2][2 * WORD];
 #define Tip uint
 const int TIP_BITS = 4;
 const Tip TIP_CROSSINGS = 15u, TIP_BESIDE = 6u, TIP_BEYOND = 9u;
+
+/* Which edges of a word lie on a short line that turns at neither end, and so get no weight. */
+uint on_straight_line(int axis, Surroundings near)
+{
+    const int MAX_LENGTH = 2; /* each way, with the pixel itself */
+    uint straight = ~0u;
+
+    [[unroll]] for (int side = 0; side < 2; side++)
+    {
+        uint ends_straight = 0u;
+
+        [[unroll]] for (int n = MAX_LENGTH - 1; n >= 0; n--)
+        {
+            int end = side == 0 ? -n : n + 1;
+            uint beyond = edges_near(near, on_axis(axis, ivec2(end - 1 + side, 0)))[axis];
+            uint own = edges_near(near, on_axis(axis, ivec2(end, 0)))[1 - axis];
+            uint other = edges_near(near, on_axis(axis, ivec2(end, -1)))[1 - axis];
+
+            ends_straight = own & other | ~(own | other) & (~beyond | ends_straight);
+        }
+        straight &= ends_straight;
+    }
+    return straight;
+}
 
 /* The pixels of a window that no line runs into: they lack the edge, or another edge crosses it. */
 uint line_stops(int axis, ivec2 pos, int n)
@@ -72,7 +96,7 @@ Tip far_tip(int axis, ivec2 pos, int nb_rows, int overhang)
 /* Fills in the track of the row of a tile that starts at pos. */
 void make_track(int track, int axis, ivec2 pos)
 {
-    ivec2 size = axis == ROWS ? in_color_size : in_color_size.yx;
+    ivec2 size = on_axis(axis, in_color_size);
     uvec2 own = map_window(axis, pos, 0);
     uint above = map_window(axis, pos - ivec2(0, 1), 0).y;
     uint before = map_window(axis, pos, -1).x, after = map_window(axis, pos, 1).x;
@@ -120,8 +144,7 @@ uvec2 line_weights(int axis, int row, int x)
     tips = mix(tips, uvec2(0u), greaterThan(lengths, reach));
     lengths = min(lengths, reach);
 
-    uvec2 weights =
-        unpack_weights(line_table[table_index(k_reach, lengths, axis, (tips & TIP_BESIDE) >> 1)]);
+    uvec2 weights = look_up(line_table, k_reach, axis, lengths, (tips & TIP_BESIDE) >> 1);
     if (k_corner_cut == 0u)
         return weights;
 

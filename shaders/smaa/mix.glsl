@@ -5,17 +5,27 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
+#include "common/store.glsl"
 #include "smaa/color.glsl"
 
 #define load_mixable(img, pos) \
     (k_linear ? load_color(img, pos) : to_perceptual(img, load_encoded(img, pos), 1.0))
 
-void store_mixed(ivec2 pos, vec4 c)
+/* The inverse of load_mixable(), into the encoding of the output. */
+vec4 encode_mixed(vec4 c)
 {
+    float alpha = alpha_divisor(c.a);
+
     if (k_linear)
-        store_color(pos, c);
-    else
-        store_perceptual(in_color, pos, c);
+        return from_linear(c);
+    if (is_perceptual(in_color)) {
+        if (in_color.alpha == ALPHA_STRAIGHT)
+            c.rgb /= alpha;
+        return encoded_like_output(in_color) ? c : from_linear(to_linear(in_color, c));
+    }
+    vec3 v = abs(c.rgb) / alpha;
+    v = mix(srgb_to_linear(v), exp2((v - 1.0) / HIGHLIGHT_SLOPE), greaterThan(v, vec3(1.0)));
+    return from_linear(vec4(with_sign_of(v, c.rgb) * alpha, c.a));
 }
 
 /* The axis with the largest weight, as a step. */

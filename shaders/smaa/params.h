@@ -14,11 +14,12 @@
 /* The pixels in a word of the edge map, and along each side of a tile of the edges pass. */
 #define WORD 32
 
-#define STRIP_ROWS       8 /* pixels a thread; load_place() counts on it */
-#define SMAA_EDGES_GROUP WORD, WORD / STRIP_ROWS
+#define PATCH            4 /* pixels along each side of what a thread tests */
+#define SMAA_EDGES_GROUP WORD / PATCH, WORD / PATCH
 #define SMAA_EDGES_PARAMS(X)                 \
+    X(CONSTANT, int, k_patch_pixels)         \
+    X(CONSTANT, int, k_squares)              \
     X(CONSTANT, int, k_source)               \
-    X(CONSTANT, bool, k_copy)                \
     X(VALUE, ivec4, p_map)                   \
     X(VALUE, vec2, p_thresholds)             \
     X(VALUE, float, p_hidden_share)          \
@@ -34,25 +35,26 @@
     X(OUTPUT, Image, out_image)
 
 /* With the edges below and to the right of it, a tile is a word each way. */
-#define BLEND_TILE       (WORD - 1)
-#define LINE_THREADS     128
-#define BLEND_THREADS    (LINE_THREADS + 32) /* the rest follow the diagonals */
-#define SMAA_BLEND_GROUP BLEND_THREADS, 1
-#define SMAA_BLEND_PARAMS(X)             \
-    X(CONSTANT, int, k_reach)            \
-    X(CONSTANT, int, k_diagonal_reach)   \
-    X(CONSTANT, uint, k_corner_cut)      \
-    X(CONSTANT, bool, k_linear)          \
-    X(CONSTANT, bool, k_weights_only)    \
-    X(VALUE, ivec4, p_map)               \
-    X(INPUT, Image, in_color)            \
-    X(READ_BUFFER, uvec2, edge_map)      \
-    X(READ_BUFFER, uint, line_table)     \
-    X(READ_BUFFER, uint, diagonal_table) \
-    X(WRITE, image2D, out_weights)       \
+#define BLEND_TILE (WORD - 1)
+/* Tiles overlap if chroma samples of more than one pixel reach into the next tile. */
+#define TILE_STEP(extent) ((BLEND_TILE - (extent) / 2) / (extent) * (extent))
+#define LINE_THREADS      128
+#define BLEND_THREADS     (LINE_THREADS + 32) /* the rest follow the diagonals */
+#define SMAA_BLEND_GROUP  BLEND_THREADS, 1
+#define SMAA_BLEND_PARAMS(X)               \
+    X(CONSTANT, int, k_reach)              \
+    X(CONSTANT, int, k_diagonal_reach)     \
+    X(CONSTANT, uint, k_corner_cut)        \
+    X(CONSTANT, bool, k_linear)            \
+    X(CONSTANT, bool, k_weights_only)      \
+    X(VALUE, ivec4, p_map)                 \
+    X(INPUT, Image, in_color)              \
+    X(READ_BUFFER, uvec2, edge_map)        \
+    X(NEAREST, usampler2D, line_table)     \
+    X(NEAREST, usampler2D, diagonal_table) \
     X(OUTPUT, Image, out_image)
 
-#define SMAA_RESOLVE_GROUP 32, 8
+#define SMAA_RESOLVE_GROUP 8, 16
 #define SMAA_RESOLVE_PARAMS(X)         \
     X(CONSTANT, bool, k_linear)        \
     X(CONSTANT, bool, k_temporal)      \

@@ -31,17 +31,22 @@ vec4 neighbour(int subsample, ivec2 offset)
     return tile[subsample][p.y][p.x];
 }
 
-void load_tile()
+/* The pixels around the tile: top and bottom, then the sides. */
+ivec2 border_place(int i)
 {
-    ivec2 corner = ivec2(gl_WorkGroupID.xy * gl_WorkGroupSize.xy) - 1;
+    int j = i - 2 * TILE_SIZE.x;
 
-    for (int i = int(gl_LocalInvocationIndex); i < TILE_SIZE.x * TILE_SIZE.y;
-         i += int(gl_WorkGroupSize.x * gl_WorkGroupSize.y)) {
-        ivec2 p = ivec2(i % TILE_SIZE.x, i / TILE_SIZE.x);
-        tile[0][p.y][p.x] = load_mixable(in_color, corner + p);
-        if (in_sample2.present)
-            tile[NB_SAMPLES - 1][p.y][p.x] = load_mixable(in_sample2, corner + p);
-    }
+    return j < 0 ? ivec2(i >> 1, (i & 1) * (TILE_SIZE.y - 1))
+                 : ivec2((j & 1) * (TILE_SIZE.x - 1), j >> 1);
+}
+
+void load_pixel(ivec2 place)
+{
+    ivec2 pos = ivec2(gl_WorkGroupID.xy * gl_WorkGroupSize.xy) - 1 + place;
+
+    tile[0][place.y][place.x] = load_mixable(in_color, pos);
+    if (in_sample2.present)
+        tile[NB_SAMPLES - 1][place.y][place.x] = load_mixable(in_sample2, pos);
 }
 
 vec4 blend_subsample(int subsample, vec4 w)
@@ -73,36 +78,50 @@ float brightness(vec4 c)
     return min(dot(abs(c.rgb), in_color.luma), HALF_MAX);
 }
 
-/* Mixes in the previous frame from where the surface was, as far as it shows the same surface. */
-vec4 reproject(ivec2 pos, vec4 current)
-{
-    vec2 motion = clamp(load_motion(in_motion, pos), -HALF_MAX, HALF_MAX);
-    vec2 whole = floor(motion), part = motion - whole;
-    float tolerance = MOTION_TOLERANCE_PX + MOTION_TOLERANCE_SHARE * length(motion);
-    vec4 previous = vec4(0.0);
-    float trust = 0.0, earlier = 0.0;
+/* The previous frame where the surface was, weighted by how far it shows the same surface. */
+struct Past {
+    vec4 color;
+    float earlier, trust;
+};
 
+Past look_back(ivec2 pos, vec2 motion)
+{
+    vec2 whole = floor(motion), part = motion - whole;
+    float strictness = 2.0 / (MOTION_TOLERANCE_PX + MOTION_TOLERANCE_SHARE * length(motion));
+    Past past = Past(vec4(0.0), 0.0, 0.0);
+    ivec2 first = pos + ivec2(whole);
+    vec2 areas[2];
+
+    /* Without branches, so that all loads are under way together. */
+    [[unroll]] for (int i = 0; i < 2; i++)
+    {
+        areas[i] = mix(vec2(0.0), i == 0 ? 1.0 - part : part,
+                       lessThan(uvec2(first + i), uvec2(in_color_size)));
+    }
     [[unroll]] for (int i = 0; i < 4; i++)
     {
-        ivec2 corner = ivec2(i & 1, i >> 1), at = pos + ivec2(whole) + corner;
-        if (p_reset != 0 || any(greaterThanEqual(uvec2(at), uvec2(in_color_size))))
-            continue;
-
+        ivec2 at = clamp(first + ivec2(i & 1, i >> 1), ivec2(0), in_color_size - 1);
         vec3 trail = texelFetch(old_trail, at, 0).xyz;
-        vec2 area = mix(1.0 - part, part, bvec2(corner));
-        float alike = clamp(2.0 - 2.0 * distance(trail.xy, motion) / tolerance, 0.0, 1.0);
-        float weight = area.x * area.y * alike;
-        previous += weight * texelFetch(old_history, at, 0);
-        earlier += weight * trail.z;
-        trust += weight;
+        float alike = clamp(2.0 - strictness * distance(trail.xy, motion), 0.0, 1.0);
+        float weight = areas[i & 1].x * areas[i >> 1].y * alike;
+
+        past.color += weight * texelFetch(old_history, at, 0);
+        past.earlier += weight * trail.z;
+        past.trust += weight;
     }
-    previous = trust > 0.0 ? previous / trust : current;
+    return past;
+}
+
+vec4 mix_with_past(ivec2 pos, vec2 motion, Past past, vec4 current)
+{
+    float trust = past.trust;
+    vec4 previous = trust > 0.0 ? past.color / trust : current;
+
     imageStore(new_trail, pos, round_to_half(vec4(motion, brightness(previous), 0.0)));
 
-    /* Detail so thin that only every other jitter hits it is no ghost: it repeats after two frames.
-     */
+    /* Detail that only every other jitter hits is no ghost: it repeats after two frames. */
     float now = trust * brightness(current);
-    if (abs(now - earlier) > REPEAT_TOLERANCE * now)
+    if (abs(now - past.earlier) > REPEAT_TOLERANCE * now)
         previous = clamp_to_neighbours(previous);
     return current * (1.0 - 0.5 * trust) + previous * (0.5 * trust);
 }
@@ -111,21 +130,33 @@ void main()
 {
     ivec2 pos = ivec2(gl_GlobalInvocationID.xy);
 
-    load_tile();
+    /* All that the pixel reads is asked for before the barrier, so that the waits overlap. */
+    ivec2 inside = min(pos, in_color_size - 1);
+    vec2 motion = clamp(load_motion(in_motion, pos), -HALF_MAX, HALF_MAX);
+    vec4 w = texelFetch(weights, inside, 0);
+    vec4 w2 = in_sample2.present ? texelFetch(weights2, inside, 0) : vec4(0.0);
+    Past past = Past(vec4(0.0), 0.0, 0.0);
+
+    load_pixel(ivec2(gl_LocalInvocationID.xy) + 1);
+    if (gl_LocalInvocationIndex < 2 * (TILE_SIZE.x + TILE_SIZE.y))
+        load_pixel(border_place(int(gl_LocalInvocationIndex)));
+    if (k_temporal && p_reset == 0)
+        past = in_motion.present ? look_back(pos, motion)
+                                 : Past(texelFetch(old_history, inside, 0), 0.0, 1.0);
     barrier();
-    if (any(greaterThanEqual(pos, in_color_size)))
+    if (pos != inside)
         return;
 
-    vec4 c = blend_subsample(0, 255.0 * texelFetch(weights, pos, 0));
+    vec4 c = blend_subsample(0, 255.0 * w);
     if (in_sample2.present)
-        c = 0.5 * c + 0.5 * blend_subsample(NB_SAMPLES - 1, 255.0 * texelFetch(weights2, pos, 0));
+        c = 0.5 * c + 0.5 * blend_subsample(NB_SAMPLES - 1, 255.0 * w2);
 
     if (k_temporal) {
         imageStore(new_history, pos, in_color.sample_type == SAMPLE_FLOAT ? c : round_to_half(c));
         if (in_motion.present)
-            c = reproject(pos, c);
+            c = mix_with_past(pos, motion, past, c);
         else if (p_reset == 0)
-            c = 0.5 * c + 0.5 * clamp_to_neighbours(texelFetch(old_history, pos, 0));
+            c = 0.5 * c + 0.5 * clamp_to_neighbours(past.color);
     }
 
     vec4 own = neighbour(0, ivec2(0));
@@ -133,5 +164,5 @@ void main()
     if (all(lessThanEqual(abs(c - own), noise)))
         keep_pixel(in_color, pos);
     else
-        store_mixed(pos, c);
+        store_data(pos, encode_mixed(c));
 }

@@ -67,6 +67,11 @@ static Picture filtered(const char *filter, Clip *color, Clip *extra)
     return clip_picture(RUN(filter, .in = { color, extra }).out[0], 0);
 }
 
+static Picture codes_after(const char *filter, Clip *color)
+{
+    return frame_codes(clip_frame(RUN(filter, .in = { color }).out[0], 0));
+}
+
 /** How much nearer to the truth a picture has come, in dB. */
 static double gain_db(Picture before, Picture after, Picture truth)
 {
@@ -303,7 +308,7 @@ TEST(pixels_without_an_edge_keep_every_bit)
     for (size_t i = 0; i < FF_ARRAY_ELEMS(formats); i++) {
         Clip *in = clip_still(noisy_step(0.6F), formats[i], 1);
         const Picture before = frame_codes(in->frames[0]);
-        const Picture after = frame_codes(clip_frame(RUN("smaa_vulkan", .in = { in }).out[0], 0));
+        const Picture after = codes_after("smaa_vulkan", in);
         int nb_changed = 0;
 
         for (int n = 0; n < 4 * W * H; n++) {
@@ -316,6 +321,71 @@ TEST(pixels_without_an_edge_keep_every_bit)
             nb_changed += before.data[n] != after.data[n];
         }
         CHECK_GE(nb_changed, W);
+    }
+}
+
+/** The mean over the area of the chroma sample that covers a pixel; site is a share of that area.
+ */
+static double mean_under_sample(Picture pic, int channel, const int pixel[2], const int extent[2],
+                                const double site[2])
+{
+    enum { STEPS = 8 }; /* the area begins and ends at a multiple of half a pixel */
+    double sum = 0;
+
+    for (int n = 0; n < STEPS * STEPS; n++) {
+        int at[2];
+
+        for (int i = 0; i < 2; i++) {
+            const double centre = pixel[i] - pixel[i] % extent[i] + 0.5 + site[i] * (extent[i] - 1);
+            const double share = ((i ? n / STEPS : n % STEPS) + 0.5) / STEPS - 0.5;
+
+            at[i] = av_clip((int)floor(centre + share * extent[i]), 0, (i ? pic.h : pic.w) - 1);
+        }
+        sum += picture_at(pic, at[0], at[1])[channel];
+    }
+    return sum / (STEPS * STEPS);
+}
+
+/* The same input is filtered into 4:4:4, which shows what each pixel's chroma gains. */
+TEST(subsampled_chroma_moves_by_the_mean_change_under_it)
+{
+    static const struct {
+        enum AVPixelFormat format;
+        enum AVChromaLocation location;
+        int extent[2];
+        double site[2];
+    } cases[] = {
+        { AV_PIX_FMT_NV12, AVCHROMA_LOC_LEFT, { 2, 2 }, { 0, 0.5 } },
+        { AV_PIX_FMT_YUV420P, AVCHROMA_LOC_TOPLEFT, { 2, 2 }, { 0, 0 } },
+        { AV_PIX_FMT_YUV420P, AVCHROMA_LOC_BOTTOM, { 2, 2 }, { 0.5, 1 } },
+        { AV_PIX_FMT_YUV411P, AVCHROMA_LOC_LEFT, { 4, 1 }, { 0, 0 } },
+    };
+    const Picture noise = picture_random(97, 65, 1);
+
+    for (int n = 0; n < noise.w * noise.h; n++)
+        noise.data[4 * n + 3] = 1;
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(cases); i++) {
+        Clip *in = clip_still(noise, cases[i].format, 1);
+
+        in->frames[0]->chroma_location = cases[i].location;
+        const Picture before = frame_codes(in->frames[0]), after = codes_after("smaa_vulkan", in);
+        const Picture full = codes_after("smaa_vulkan=format=yuv444p", in);
+        const Picture change = codes_after("smaa_vulkan=format=yuv444p:threshold=1", in);
+
+        for (int n = 0; n < 4 * noise.w * noise.h; n++)
+            change.data[n] = full.data[n] - change.data[n];
+        for (int n = 0; n < 4 * noise.w * noise.h; n++) {
+            const int pixel[2] = { n / 4 % noise.w, n / 4 / noise.w };
+            const double moved =
+                mean_under_sample(change, n % 4, pixel, cases[i].extent, cases[i].site);
+
+            test_context("case %zu, channel %d at (%d, %d)", i, n % 4, pixel[0], pixel[1]);
+            /* Each of the three outputs is rounded. */
+            if (n % 4)
+                CHECK_NEAR(after.data[n], av_clipd(before.data[n] + moved, 0, 255), 1.5);
+            else
+                CHECK_EQ(after.data[n], full.data[n]);
+        }
     }
 }
 
