@@ -26,6 +26,12 @@ const float REST_MARGIN = 0.05, REST_SLACK = 0.001;
 const float MISMATCH_DOUBT = 0.1, SPREAD_DOUBT = 0.35, MAX_SPREAD_PX = 4.0;
 const float CUT_MISMATCH = 0.375, CUT_STEEPNESS = 8.0;
 
+/* The digits of a timer change in place, which passes for aliasing and a little motion. But nothing
+ * crawls in a line of bold contrast whose next letters are at rest: a slow pixel that mismatches
+ * there has been redrawn. */
+const float LETTER_PX = 8.0, BOLD = 0.06, RESTING_PX = 0.14;
+const float REDRAWN_PX = 1.5, REDRAWN_MISMATCH = 0.06;
+
 const float DEPTH_COST = 4.0;         /* depth is surer than a few taps of luma */
 const float STRADDLE_COST = 8.0;      /* more than a rival that ends on another surface */
 const float SAME_DEPTH_OCTAVES = 0.1; /* and twice this is another surface */
@@ -44,6 +50,7 @@ struct Rivals {
     vec2 motions[4];
     vec2 smoothing; /* from the vector in their middle towards their mean */
     float spread;
+    float lettering; /* 1 beside something bold that is at rest */
 };
 
 vec2 centre, texel;
@@ -118,12 +125,25 @@ vec4 cell_at(vec2 pos)
     return textureLod(cells, pos / vec2(FLOW_CELL * textureSize(cells, 0)), 0.0);
 }
 
+/* 1 up to half the limit, and 0 from the limit on. */
+float is_under(float value, float limit)
+{
+    return 1.0 - smoothstep(0.5 * limit, limit, value);
+}
+
+float is_lettering(vec4 cell)
+{
+    return cell.w > BOLD ? is_under(length(cell.xy), RESTING_PX) : 0.0;
+}
+
 Rivals find_rivals(vec2 middle, vec2 own)
 {
     Rivals r;
 
     r.smoothing = vec2(0.0);
     r.spread = 0.0;
+    r.lettering = max(is_lettering(cell_at(middle - vec2(LETTER_PX, 0.0))),
+                      is_lettering(cell_at(middle + vec2(LETTER_PX, 0.0))));
     EACH_CORNER (i) {
         r.motions[i] = cell_at(middle + RIVAL_REACH_PX * DIAGONALS[i]).xy;
         r.smoothing += 0.125 * (r.motions[i] - own);
@@ -166,7 +186,11 @@ vec3 choose(vec4 cell, Rivals rivals, vec2 offset, Match rest)
     }
 
     vec2 target = (centre + best.motion) * texel;
-    doubt += MISMATCH_DOUBT * best.error / (variance + cell.w * cell.w + LUMA_NOISE);
+    float mismatch = best.error / (variance + cell.w * cell.w + LUMA_NOISE);
+    float redrawn = rivals.lettering * is_under(length(best.motion), REDRAWN_PX) *
+                    (1.0 - is_under(mismatch, REDRAWN_MISMATCH));
+
+    doubt += MISMATCH_DOUBT * mismatch + MAX_DOUBT * redrawn * redrawn;
     doubt += MAX_DOUBT * (target == clamp(target, 0.0, 1.0) ? best.hidden * best.hidden : 1.0);
     return vec3(best.motion, min(doubt, MAX_DOUBT));
 }

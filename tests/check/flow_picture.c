@@ -288,3 +288,38 @@ TEST(cuts_flashes_menus_and_sparks_leave_no_ghost)
         }
     }
 }
+
+/* Digits of 3x5 pixels on a panel. The last one is another in every frame. */
+static void timer(ShotSample *s, double x, double y, int n)
+{
+    static const int digits[] = { 075557, 071747, 071717, 055711, 074717, 074757, 075757, 075717 };
+    const int column = (int)x - 36, row = (int)y - 24, place = column / 4;
+
+    flow_world_pan(s, x, y, n);
+    if (column < -4 || column >= 24 || row < -4 || row >= 9)
+        return;
+    shot_set_gray(s, 0.02);
+    if (column >= 0 && place < 5 && column % 4 < 3 && row >= 0 && row < 5 &&
+        digits[place < 4 ? place : n] >> (14 - 3 * row - column % 4) & 1)
+        shot_set_gray(s, 1);
+}
+
+static Picture last_digit(const Clip *out, int n)
+{
+    return picture_crop(clip_picture(out, n), 104, 48, 6, 10);
+}
+
+TEST(the_digits_of_a_timer_do_not_mix)
+{
+    FOR_EACH_PATH (path) {
+        const Results r = upscale(record(timer), path);
+        double sum = 0;
+
+        for (int n = 1; n < NB_FRAMES; n++) {
+            sum += share_of(minus(last_digit(r.alone, n - 1), last_digit(r.alone, n)),
+                            minus(last_digit(r.blended, n), last_digit(r.alone, n)));
+        }
+        test_note("%.3f of the digit before", sum / (NB_FRAMES - 1));
+        CHECK_LE(sum / (NB_FRAMES - 1), 0.04);
+    }
+}
