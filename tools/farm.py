@@ -22,7 +22,7 @@ from pathlib import Path
 
 # Frames that fsr2_vulkan must have seen on each side of a chunk to match one long run.
 LEAD_IN = 128
-REAL_TIME_LEAD_IN = 640  # its history is endless, and forgets slowly at high ratios
+REAL_TIME_LEAD_IN = 1280  # its history is endless, and forgets slowly at high ratios
 LEAD_OUT = 32
 NUMBER = re.compile(r"#+(?=[^#]*$)")
 
