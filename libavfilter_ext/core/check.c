@@ -262,6 +262,9 @@ static bool is_proven(const FFPostCheck *c, int rival)
     /* Behind a fence, motion that spans its period fits the fence, but so does no motion. */
     if (significance(sums, SUM_LEAD) < SIGNIFICANT)
         return false;
+    /* Nor is it enough to dodge the bars: between them, the rival must not fit worse. */
+    if (significance(sums, SUM_OPEN_GAIN) < -SUGGESTIVE)
+        return false;
     /* Slow motion along one axis may cross no silhouette; a flip then has to fit it closely. */
     if (depth > SIGNIFICANT || (flips_one_axis && wins(sums, SIGNIFICANT + SUGGESTIVE)))
         return sums[SUM_ERROR] < other_error;

@@ -63,6 +63,7 @@ void main()
 
         vec2 error = errors(surface, pos);
         vec2 gain = errors(surface, declared_pos) - error;
+        float open_gain = error.y + max(gain.y, 0.0) <= MIN_DEPTH_ERROR ? gain.x : 0.0;
         float lead = errors(surface, place.xy + p_jitter_change).x - error.x;
         float farther = farther_before(probes[PROBE_SIZE * i + PROBE_SURFACE].zw, pos);
         sum[SUM_POINTS] += 1.0;
@@ -76,6 +77,8 @@ void main()
         sum[SUM_SQUARED_LEAD] += lead * lead;
         sum[SUM_FARTHER] += farther;
         sum[SUM_SQUARED_FARTHER] += farther * farther;
+        sum[SUM_OPEN_GAIN] += open_gain;
+        sum[SUM_SQUARED_OPEN_GAIN] += open_gain * open_gain;
     }
 
     partial[thread] = sum;

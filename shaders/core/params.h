@@ -146,7 +146,9 @@
 #define SUM_SQUARED_LEAD       8
 #define SUM_FARTHER            9 /* 1 where the warp meets something farther, -1 where nearer */
 #define SUM_SQUARED_FARTHER    10
-#define NB_SUMS                11
+#define SUM_OPEN_GAIN          11 /* the gain where both warps meet the point's own surface */
+#define SUM_SQUARED_OPEN_GAIN  12
+#define NB_SUMS                13
 #define COMPARE_THREADS        64
 
 #define CORE_CHECK_COMPARE_GROUP COMPARE_THREADS, 1

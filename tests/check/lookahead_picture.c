@@ -270,7 +270,7 @@ static Picture first_through_bars(ShotScene *scene, int nb_frames)
 
     behind_bars = scene;
     shot = SHOT(through_bars, .w = EVENT_W, .h = EVENT_H, .nb_frames = nb_frames);
-    return clip_picture(shot_upscale(shot, ":check=0"), 0);
+    return clip_picture(shot_upscale(shot, ""), 0);
 }
 
 /* There the refiner takes samples by their depth, from frames that the judge has dropped. */
