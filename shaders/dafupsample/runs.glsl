@@ -120,16 +120,24 @@ Sample blurred(int i, float least)
     return Sample(line[APRON + i].key, k_show_falloff ? shown : sums[i].value / sums[i].weight);
 }
 
-/* The line that this thread works on, and where its run starts. The last runs overlap. */
-ivec2 find_run(int nb_lines, int line_length, int run_length)
+/*
+ * The line that this thread works on, and where its run starts. The last runs are moved back to
+ * fit. Where one then overlaps another in part, the two round differently, and would race: so it
+ * must not write its first nb_foreign samples.
+ */
+ivec2 find_run(int nb_lines, int line_length, int run_length, out int nb_foreign)
 {
     ivec2 run = unfold(gl_LocalInvocationIndex, nb_lines);
-    return ivec2(run.x, min(run.y * run_length, line_length - run_length));
+    int start = min(run.y * run_length, line_length - run_length);
+
+    nb_foreign = line_length % run_length == 0 ? 0 : run.y * run_length - start;
+    return ivec2(run.x, start);
 }
 
 void blur_columns()
 {
-    ivec2 start = find_run(FULL_W, k_tile_h, COLUMN_RUN);
+    int nb_foreign;
+    ivec2 start = find_run(FULL_W, k_tile_h, COLUMN_RUN, nb_foreign);
 
     [[unroll]] for (int i = 0; i < COLUMN_RUN + 2 * APRON; i++)
     {
@@ -138,14 +146,16 @@ void blur_columns()
     blur_run(COLUMN_RUN);
     [[unroll]] for (int i = 0; i < COLUMN_RUN; i++)
     {
-        write_tile(tile_offset(start) + i * STRIDE, blurred(i, 1.0));
+        if (i >= nb_foreign)
+            write_tile(tile_offset(start) + i * STRIDE, blurred(i, 1.0));
     }
 }
 
 /* Drops the apron, and makes bad samples harmless unless told to keep them. Add a barrier. */
 void blur_rows(bool keep_bad)
 {
-    ivec2 start = find_run(k_tile_h, k_tile_w, ROW_RUN).yx;
+    int nb_foreign;
+    ivec2 start = find_run(k_tile_h, k_tile_w, ROW_RUN, nb_foreign).yx;
 
     barrier();
     [[unroll]] for (int i = 0; i < ROW_RUN + 2 * APRON; i++)
@@ -157,6 +167,8 @@ void blur_rows(bool keep_bad)
     [[unroll]] for (int i = 0; i < ROW_RUN; i++)
     {
         Sample s = blurred(i, line[APRON + i].value.r);
-        write_tile(tile_offset(start) + i, keep_bad ? s : made_harmless(s));
+
+        if (i >= nb_foreign)
+            write_tile(tile_offset(start) + i, keep_bad ? s : made_harmless(s));
     }
 }
