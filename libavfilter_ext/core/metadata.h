@@ -2,7 +2,8 @@
  * Frame metadata that producers write and the filters read.
  *
  * A key is FF_POST_METADATA followed by the name of a camera or convention
- * option, and takes the values of that option.
+ * option, and takes the values of that option. Only those that the code spells
+ * out have a name here.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
@@ -13,15 +14,9 @@
 #define FF_POST_METADATA "ffpost."
 
 #define FF_POST_KEY_CONVENTION FF_POST_METADATA "convention"
-#define FF_POST_KEY_DEPTH_UNIT FF_POST_METADATA "depth_unit" ///< metres per scene unit
 #define FF_POST_KEY_JITTER_X   FF_POST_METADATA "jitter_x"
 #define FF_POST_KEY_JITTER_Y   FF_POST_METADATA "jitter_y"
 #define FF_POST_KEY_FOV        FF_POST_METADATA "fov" ///< vertical, in degrees
-#define FF_POST_KEY_NEAR       FF_POST_METADATA "near"
-#define FF_POST_KEY_FAR        FF_POST_METADATA "far"
-#define FF_POST_KEY_RESET      FF_POST_METADATA "reset"
-#define FF_POST_KEY_RENDER_W   FF_POST_METADATA "render_w"
-#define FF_POST_KEY_RENDER_H   FF_POST_METADATA "render_h"
 
 /**
  * 16 numbers, row by row, separated by spaces, commas or '|': the matrix that takes

@@ -7,12 +7,10 @@
 #include "fsr2/working.glsl"
 
 #if HAVE_FLOAT16
-#define real        float16_t
 #define real4       f16vec4
 #define to_real4(v) f16vec4(unpackFloat2x16((v).x), unpackFloat2x16((v).y))
 #define to_bits(v)  uvec2(packFloat2x16((v).xy), packFloat2x16((v).zw))
 #else
-#define real        float
 #define real4       vec4
 #define to_real4(v) unpack_half4(v)
 #define to_bits(v)  pack_half4(round_to_half(v))

@@ -15,8 +15,7 @@
 #include "smaa/color.glsl"
 #include "smaa/edge_map.glsl"
 
-/* Large loops count to k_patch_pixels: the driver unrolls them, where shaderc would take seconds.
- */
+/* Large loops count to k_patch_pixels: the driver unrolls them, where shaderc takes seconds. */
 const int PATCHES = WORD / PATCH, PATCH_PIXELS = PATCH * PATCH;
 /* Two pixels before the square and one after, which is as many loads for each thread. */
 const int BORDER = 3, NB_LOADS = PATCH_PIXELS + BORDER;
