@@ -199,13 +199,17 @@ static void fill_diagonal_entry(FFPostSmaaWeights entry, int pattern, int before
 {
     const int low = pattern / NB_ENDS, high = pattern % NB_ENDS;
 
+    if (before + after < MIN_DIAGONAL) {
+        entry[OWNER] = entry[ACROSS] = 0;
+        return;
+    }
     for (int side = OWNER; side <= ACROSS; side++) {
         /* Stairs that rise to the left are the others upside down. */
         const double area =
             direction ? diagonal_area(high, low, after, before, (jitter[0] - jitter[1]) / 2, !side)
                       : diagonal_area(low, high, before, after, (jitter[0] + jitter[1]) / 2, side);
 
-        entry[side] = before + after < MIN_DIAGONAL ? 0 : truncate_area(area);
+        entry[side] = truncate_area(area);
     }
 }
 
