@@ -138,21 +138,12 @@ TEST(thumbnails_anti_aliased_in_linear_light_beat_the_stock_scalers)
     }
 }
 
-static Picture difference(Picture a, Picture b)
-{
-    const Picture d = picture_copy(a);
-
-    for (int i = 0; i < 4 * d.w * d.h; i++)
-        d.data[i] -= b.data[i];
-    return d;
-}
-
 /* The PSNR of the change from one frame to the next, which flicker lowers. */
 static double steadiness(const char *filter, const Picture in[2], const Picture truth[2])
 {
     return picture_psnr(
-        difference(upscale(filter, in[1], 2 * W, 2 * H), upscale(filter, in[0], 2 * W, 2 * H)),
-        difference(truth[1], truth[0]));
+        picture_minus(upscale(filter, in[1], 2 * W, 2 * H), upscale(filter, in[0], 2 * W, 2 * H)),
+        picture_minus(truth[1], truth[0]));
 }
 
 TEST(is_steadier_than_lanczos)
@@ -200,7 +191,7 @@ static void blocky(float rgba[4], int x, int y, const void *source)
 /* The mean false step across the upright borders of blocks, at twice the size. */
 static double block_steps(const char *filter, const AVFrame *in, Picture truth)
 {
-    const Picture error = difference(resize(filter, in, truth.w, truth.h), truth);
+    const Picture error = picture_minus(resize(filter, in, truth.w, truth.h), truth);
     double sum = 0;
     int count = 0;
 
@@ -332,7 +323,7 @@ TEST(a_gradient_gets_no_pattern)
         for (int ratio = 2; ratio <= 3; ratio++) {
             const int w = ratio * W, h = ratio * H, edge = 6 * ratio;
             const Picture truth = picture_from(w, h, ramp, &(float){ (float)ratio });
-            const Picture error = difference(upscale(filter, in, w, h), truth);
+            const Picture error = picture_minus(upscale(filter, in, w, h), truth);
             const Picture inside = picture_crop(error, edge, edge, w - 2 * edge, h - 2 * edge);
 
             test_context("%s, %dx", filter, ratio);
@@ -407,15 +398,6 @@ TEST(optional_features_change_only_the_rounding)
     }
 }
 
-static Picture times(Picture pic, float factor)
-{
-    const Picture product = picture_copy(pic);
-
-    for (int i = 0; i < 4 * pic.w * pic.h; i++)
-        product.data[i] *= i % 4 < 3 ? factor : 1;
-    return product;
-}
-
 static Picture upscale_linear(const char *filter, Picture pic)
 {
     return resize(filter, frame_from_picture(pic, AV_PIX_FMT_GBRPF32), 2 * pic.w, 2 * pic.h);
@@ -429,10 +411,10 @@ TEST(exposure_changes_nothing)
         const Picture expected = upscale_linear(filter, in);
 
         for (int stops = -12; stops <= 12; stops += 24) {
-            const Picture out = upscale_linear(filter, times(in, exp2f((float)stops)));
+            const Picture out = upscale_linear(filter, picture_times(in, exp2f((float)stops)));
 
             test_context("%s, %d stops", filter, stops);
-            CHECK_GE(picture_psnr(times(out, exp2f((float)-stops)), expected), 55);
+            CHECK_GE(picture_psnr(picture_times(out, exp2f((float)-stops)), expected), 55);
         }
     }
 }

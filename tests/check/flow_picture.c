@@ -40,20 +40,13 @@ static double change(Results r, int n, int x, int y, int w, int h)
                             picture_crop(clip_picture(r.alone, n), 2 * x, 2 * y, 2 * w, 2 * h));
 }
 
-static Picture minus(Picture a, Picture b)
-{
-    for (int i = 0; i < a.w * a.h * 4; i++)
-        a.data[i] -= b.data[i];
-    return a;
-}
-
 /* Frame n's PSNR, or its steadiness: the PSNR of its change from the frame before. */
 static double score(const Clip *out, const Picture truth[2], int n, int steadiness)
 {
     if (!steadiness)
         return picture_psnr(clip_picture(out, n), truth[1]);
-    return picture_psnr(minus(clip_picture(out, n), truth[1]),
-                        minus(clip_picture(out, n - 1), truth[0]));
+    return picture_psnr(picture_minus(clip_picture(out, n), truth[1]),
+                        picture_minus(clip_picture(out, n - 1), truth[0]));
 }
 
 static double gain(Results r, const Picture truth[2], int n, int steadiness)
@@ -274,11 +267,12 @@ TEST(cuts_flashes_menus_and_sparks_leave_no_ghost)
 
         for (size_t i = 0; i < FF_ARRAY_ELEMS(events); i++) {
             const Results r = upscale(record(events[i]), path);
-            const Picture event = minus(clip_picture(r.alone, EVENT), plain);
+            const Picture event = picture_minus(clip_picture(r.alone, EVENT), plain);
 
             test_context("event %zu%s", i, path);
             for (int n = EVENT - 1; n <= EVENT + 1; n++) {
-                const Picture added = minus(clip_picture(r.blended, n), clip_picture(r.alone, n));
+                const Picture added =
+                    picture_minus(clip_picture(r.blended, n), clip_picture(r.alone, n));
                 const double share = share_of(event, added);
 
                 /* In its own frame a spark looks like aliasing, and loses up to a quarter. */
@@ -316,8 +310,8 @@ TEST(the_digits_of_a_timer_do_not_mix)
         double sum = 0;
 
         for (int n = 1; n < NB_FRAMES; n++) {
-            sum += share_of(minus(last_digit(r.alone, n - 1), last_digit(r.alone, n)),
-                            minus(last_digit(r.blended, n), last_digit(r.alone, n)));
+            sum += share_of(picture_minus(last_digit(r.alone, n - 1), last_digit(r.alone, n)),
+                            picture_minus(last_digit(r.blended, n), last_digit(r.alone, n)));
         }
         test_note("%.3f of the digit before", sum / (NB_FRAMES - 1));
         CHECK_LE(sum / (NB_FRAMES - 1), 0.04);

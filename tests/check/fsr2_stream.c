@@ -11,15 +11,6 @@
 #include "tests/common/shot.h"
 #include "tests/common/test.h"
 
-static Picture times(Picture pic, double gain)
-{
-    const Picture result = picture_copy(pic);
-
-    for (int i = 0; i < 4 * pic.w * pic.h; i++)
-        result.data[i] *= i % 4 < 3 ? (float)gain : 1;
-    return result;
-}
-
 /* The shot with its colour multiplied, from a frame on. */
 static Shot brightened(Shot shot, int first, double gain)
 {
@@ -28,7 +19,8 @@ static Shot brightened(Shot shot, int first, double gain)
     shot.color = clip_new();
     for (int n = 0; n < color->nb_frames; n++) {
         AVFrame *frame = clip_add_picture(
-            shot.color, times(clip_picture(color, n), n < first ? 1 : gain), AV_PIX_FMT_GBRPF32);
+            shot.color, picture_times(clip_picture(color, n), n < first ? 1 : gain),
+            AV_PIX_FMT_GBRPF32);
 
         CHECK_AV(av_frame_copy_props(frame, clip_frame(color, n)));
     }
@@ -54,7 +46,7 @@ TEST(brightness_does_not_matter)
             const Picture out = clip_picture(shot_upscale(brightened(shot, 0, gains[i]), path), -1);
 
             test_context("%s times %g", path, gains[i]);
-            CHECK_GE(picture_psnr(times(out, 1 / gains[i]), expected), 55);
+            CHECK_GE(picture_psnr(picture_times(out, 1 / gains[i]), expected), 55);
         }
     }
 }
@@ -117,7 +109,7 @@ TEST(history_survives_a_change_of_pre_exposure)
 
     frame_set_number(clip_frame(changed.color, 16), "ffpost.pre_exposure", 30);
     FOR_EACH_PATH (path) {
-        const Picture out = times(clip_picture(shot_upscale(changed, path), -1), 1.0 / 30);
+        const Picture out = picture_times(clip_picture(shot_upscale(changed, path), -1), 1.0 / 30);
 
         CHECK_GE(picture_psnr(out, clip_picture(shot_upscale(shot, path), -1)), 60);
     }

@@ -102,6 +102,25 @@ Picture picture_map(Picture pic, double (*func)(double))
     return out;
 }
 
+Picture picture_times(Picture pic, double factor)
+{
+    const Picture out = picture_copy(pic);
+
+    for (size_t i = 0; i < nb_values(pic); i++)
+        if (i % 4 != 3)
+            out.data[i] *= (float)factor;
+    return out;
+}
+
+Picture picture_minus(Picture a, Picture b)
+{
+    const Picture out = picture_copy(a);
+
+    for (size_t i = 0; i < nb_values(a); i++)
+        out.data[i] -= b.data[i];
+    return out;
+}
+
 static double encode_srgb(double linear)
 {
     if (!isfinite(linear))

@@ -42,6 +42,10 @@ Picture picture_copy(Picture pic);
 Picture picture_channel(Picture pic, int channel);
 /** A copy with func applied to R, G and B, such as an av_csp_trc_function. */
 Picture picture_map(Picture pic, double (*func)(double));
+/** A copy with R, G and B multiplied. */
+Picture picture_times(Picture pic, double factor);
+/** A new picture, with all four channels subtracted. */
+Picture picture_minus(Picture a, Picture b);
 /** Linear light as a display shows it: clamped to [0, 1] and sRGB-encoded. NaN stays. */
 Picture picture_srgb(Picture pic);
 
