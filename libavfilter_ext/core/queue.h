@@ -3,7 +3,9 @@
  *
  * libplacebo submits each pass alone, and a submission costs the host and the GPU more than a
  * small pass does. So libplacebo is given our own vkQueueSubmit2(), which holds passes back. They
- * go out with ff_post_queue_submit(), or before libplacebo waits or submits anything else.
+ * go out with ff_post_queue_submit(), or before libplacebo waits or submits anything else. For that
+ * it is also given our vkWaitSemaphores(), and our vkEndCommandBuffer() makes a failure to record
+ * one of the submission. Check these against libplacebo's vulkan/command.c on an upgrade.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */

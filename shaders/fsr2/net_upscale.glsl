@@ -17,6 +17,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
+#include "common/threads.glsl"
 #include "fsr2/net_resample.glsl"
 #if HAVE_MATRICES
 #include "fsr2/net_matrices.glsl"
@@ -91,12 +92,10 @@ void split(ivec2 origin, ivec2 pos, real4 detail[4])
         keep_changes(pos, transpose(changes));
 }
 
-/* Pixel n of the core that is this thread's. Stores are fastest if 32 threads have 8x4 of them. */
+/* Pixel n of the core that is this thread's. */
 ivec2 core_pixel(int n)
 {
-    uint i = uint(own_index(n));
-    return k_resample ? own_pixel(n, k_core_w)
-                      : ivec2(i / 32 % 4 * 8 + i % 8, i / 128 * 4 + i / 8 % 4);
+    return k_resample ? own_pixel(n, k_core_w) : place_in_blocks(own_index(n), 32u);
 }
 
 void split_core(ivec2 origin)

@@ -8,6 +8,7 @@
  */
 
 #include "common/store.glsl"
+#include "common/threads.glsl"
 #include "fsr2/repair.glsl"
 #include "fsr2/working.glsl"
 
@@ -121,9 +122,7 @@ void main()
     }
     barrier();
 
-    /* Threads that run together take a block of 8x4 pixels, as textures are laid out. */
-    uint thread = gl_LocalInvocationIndex;
-    ivec2 offset = ivec2(thread & 7u | thread >> 2 & 24u, thread >> 3 & 3u | thread >> 5 & ~3u);
+    ivec2 offset = place_in_blocks(gl_LocalInvocationIndex, SPATIAL_TILE);
     start = min(fract(start), 0.9999);
     Kernel lanczos_x = lanczos(fract(start.x + float(offset.x) * stride.x));
 

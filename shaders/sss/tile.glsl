@@ -8,6 +8,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
+#include "common/threads.glsl"
 #include "sss/pixel.glsl"
 
 const int NB_THREADS = int(gl_WorkGroupSize.x * gl_WorkGroupSize.y);
@@ -25,11 +26,9 @@ ivec2 band_origin(int band)
     return ivec2(gl_WorkGroupID.x, gl_WorkGroupID.y + band * gl_NumWorkGroups.y) * TILE;
 }
 
-/* Every 32 threads make a block of 8x4, since GPUs keep images in blocks. */
 ivec2 thread_place()
 {
-    int i = int(gl_LocalInvocationIndex), block = i >> 5;
-    return ivec2(block & 3, block >> 2) * ivec2(8, 4) + ivec2(i & 7, i >> 3 & 3);
+    return place_in_blocks(gl_LocalInvocationIndex, TILE_W);
 }
 
 /* One of a thread's pixels, if neighbouring threads take neighbouring pixels. */
