@@ -116,12 +116,12 @@ static int update_table(FFPostGPU *gpu, pl_tex *table, int reach, const float ji
 static int clear_buffer(FFPostGPU *gpu, pl_buf *buf, size_t size)
 {
     void *zeros = av_mallocz(size);
-    const int ret = zeros ? ff_post_buffer(gpu, buf, size, zeros) : AVERROR(ENOMEM);
+    int ret = zeros ? ff_post_buffer(gpu, buf, size, NULL) : AVERROR(ENOMEM);
 
-    if (!ret)
-        pl_buf_write(gpu->pl, *buf, 0, zeros, size);
+    if (ret >= 0)
+        ret = ff_post_buffer_write(gpu, *buf, zeros);
     av_free(zeros);
-    return FFMIN(ret, 0);
+    return ret;
 }
 
 /** Lay out the edge map and clear it. No pass writes to its margins. */

@@ -218,10 +218,10 @@ static int render(TestSceneVulkanContext *s, Pad *pad)
     get_jitter(s, index, pad->type->subsample, jitter);
     ff_post_stage_frame(&scene, &s->stage, (double)index * period,
                         (double)(s->forward ? index + 1 : index - 1) * period);
-    if ((ret = ff_post_buffer(s->gpu, &s->table, sizeof(scene.table), scene.table)) < 0 ||
+    if ((ret = ff_post_buffer(s->gpu, &s->table, sizeof(scene.table), NULL)) < 0 ||
+        (ret = ff_post_buffer_write(s->gpu, s->table, scene.table)) < 0 ||
         (ret = ff_post_output_alloc(&pad->output, &frame)) < 0)
         return ret;
-    pl_buf_write(s->gpu->pl, s->table, 0, scene.table, sizeof(scene.table));
     set_properties(s, pad, frame);
     pad->pts++;
 

@@ -287,10 +287,10 @@ static int compare(FFPostCheck *c, FFPostGPU *gpu, const FFPostCheckFrame *f)
 
     for (int i = 0; i < FF_POST_NB_RIVALS; i++)
         ff_post_rival_warp(warps[i], i, f, &c->previous);
-    if ((ret = ff_post_buffer(gpu, &c->warp_buf, sizeof(warps), warps)) < 0 ||
+    if ((ret = ff_post_buffer(gpu, &c->warp_buf, sizeof(warps), NULL)) < 0 ||
+        (ret = ff_post_buffer_write(gpu, c->warp_buf, warps)) < 0 ||
         (ret = ff_post_buffer(gpu, &c->sum_buf, sizeof(sums), NULL)) < 0)
         return ret;
-    pl_buf_write(gpu->pl, c->warp_buf, 0, warps, sizeof(warps));
 
     if ((ret = FF_POST_RUN(gpu, core_check_compare, 1, FF_POST_NB_RIVALS,
                            .p_jitter_change = { declared[2], declared[3] },

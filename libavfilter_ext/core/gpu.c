@@ -212,6 +212,7 @@ int ff_post_texture(FFPostGPU *gpu, pl_tex *tex, const char *format, int w, int 
 int ff_post_buffer(FFPostGPU *gpu, pl_buf *buf, size_t size, const void *data)
 {
     FFPostResource *res;
+    int ret;
 
     if (*buf && (*buf)->params.size == size)
         return 0;
@@ -220,10 +221,25 @@ int ff_post_buffer(FFPostGPU *gpu, pl_buf *buf, size_t size, const void *data)
     if (!(res = take_resource(gpu, *buf)))
         return AVERROR(ENOMEM);
 
-    *buf = res->buf =
-        pl_buf_create(gpu->pl, pl_buf_params(.size = size, .storable = true,
-                                             .host_writable = data != NULL, .initial_data = data));
-    return count_resource(gpu, res, size);
+    *buf = res->buf = pl_buf_create(gpu->pl, pl_buf_params(.size = size, .storable = true));
+    if ((ret = count_resource(gpu, res, size)) < 0 ||
+        (data && (ret = ff_post_buffer_write(gpu, *buf, data)) < 0))
+        return ret;
+    return 1;
+}
+
+/* If the host could write buf itself, libplacebo would end each pass with a barrier for it. */
+int ff_post_buffer_write(FFPostGPU *gpu, pl_buf buf, const void *data)
+{
+    const size_t size = buf->params.size;
+    pl_buf staging = pl_buf_create(
+        gpu->pl, pl_buf_params(.size = size, .initial_data = data, .memory_type = PL_BUF_MEM_HOST));
+
+    if (!staging)
+        return ff_post_gpu_failed(gpu, "write to the GPU");
+    pl_buf_copy(gpu->pl, buf, 0, staging, 0, size);
+    pl_buf_destroy(gpu->pl, &staging);
+    return ff_post_gpu_check(gpu, "write to the GPU");
 }
 
 int ff_post_buffer_read(FFPostGPU *gpu, pl_buf buf, void *data)

@@ -75,8 +75,11 @@ int ff_post_gpu_end_frame(FFPostGPU *gpu, bool has_output);
 int ff_post_texture(FFPostGPU *gpu, pl_tex *tex, const char *format, int w, int h,
                     const void *data);
 
-/** The same for a storage buffer. One that was given data may be changed with pl_buf_write(). */
+/** The same for a storage buffer. */
 int ff_post_buffer(FFPostGPU *gpu, pl_buf *buf, size_t size, const void *data);
+
+/** Replace all that buf holds, for the passes from here on. */
+int ff_post_buffer_write(FFPostGPU *gpu, pl_buf buf, const void *data);
 
 /** Wait for the passes that write buf, and copy it to host memory. It stalls the pipeline. */
 int ff_post_buffer_read(FFPostGPU *gpu, pl_buf buf, void *data);
