@@ -59,7 +59,9 @@ files_of = $(patsubst check-%,build/tests/check/%,$(filter check-%,$(1))) \
 
 $(TEST_GOALS): selected-tests ; @:
 
-selected-tests: all $(TEST_TOOLS) $(call files_of,$(SELECTED))
+# The manual's commands run other tests.
+selected-tests: all $(TEST_TOOLS) $(call files_of,$(SELECTED)) \
+                $(if $(filter cli-docs,$(SELECTED)),test-programs)
 	$(Q)LAVAPIPE_ICD='$(LAVAPIPE_ICD)' tests/run.sh $(SELECTED)
 
 # All that tests/run.sh and the benchmark need, to be run elsewhere.

@@ -41,4 +41,4 @@ test_reference() {
     matches_reference
 }
 
-run_cases reference
+run_cases "${@:2}"

@@ -19,7 +19,7 @@ SANITIZE_ENV = ASAN_OPTIONS=detect_leaks=1:intercept_tls_get_addr=0:exitcode=139
 sanitize:
 	$(Q)mkdir -p build/sanitize/build/tests build/tests/cache
 	$(Q)ln -sfn ../../../tests/cache build/sanitize/build/tests
-	$(Q)ln -sfn $(addprefix ../../,$(filter-out build,$(wildcard *))) build/sanitize
+	$(Q)ln -sfn $(addprefix ../../,$(filter-out build,$(wildcard * .c*))) build/sanitize
 	$(Q)cp -p build/config.mak build/reconfigure build/sanitize/build
 	$(Q)$(SANITIZE_ENV) $(MAKE) -C build/sanitize --no-print-directory $(SANITIZE_GOALS) \
 	    EXTRA_CFLAGS='$(SANITIZERS) -O1 -fno-omit-frame-pointer' EXTRA_LDFLAGS='$(SANITIZERS)'

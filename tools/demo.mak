@@ -3,13 +3,13 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 
 .PHONY: demo
-demo: build/ffmpeg
+demo build/demo.png: build/ffmpeg tools/demo.sh
 	$(Q)tools/demo.sh build/ffmpeg build/demo.png
 
 # The README's picture: the demo's Lanczos and fsr2_vulkan panels.
 .PHONY: demo-picture
-demo-picture: demo
-	$(Q)build/ffmpeg -v error -y -i build/demo.png -lavfi \
+demo-picture: build/demo.png
+	$(Q)build/ffmpeg -v error -y -i $< -lavfi \
 	    'split[a][b];[a]crop=440:300:740:30[l];[b]crop=440:300:100:390[r];[l][r]hstack' \
 	    -update 1 docs/images/before_after.png
 

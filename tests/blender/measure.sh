@@ -77,4 +77,4 @@ echo "| Estimated | $(psnr estimated_sky $sky_rows) |"
 echo "| From the matrix | $(psnr script $sky_rows) |"
 
 ffmpeg -i lanczos_2.png -i script_2.png -i full_2.png -i truth_2.png -lavfi \
-    "concat=4,crop=200:150:270:90,tile=4x1:padding=4:color=white" -compression_level 9 crops.png
+    "concat=4,crop=iw*5/16:ih*5/12:iw*27/64:ih/4,tile=4x1:padding=4:color=white" -compression_level 9 crops.png

@@ -5,6 +5,8 @@
 
 # shellcheck source=tests/common/cli.sh
 . "$ROOT/tests/common/cli.sh"
+# shellcheck source=tests/common/slurm.sh
+. "$ROOT/tests/common/slurm.sh"
 
 # Every file lies in this folder and has this name.
 odd="it's \"a\": 100%d {} \$HOME"
@@ -96,32 +98,9 @@ test_passes_and_a_still() {
     expect_equal "$(echo ./*.exr)" './1002.exr ./1003.exr ./1004.exr'
 }
 
-start_slurm() {
-    local state=$PWD/slurm user port=$((20000 + $$ % 5000 * 2))
-    user=$(id -un)
-    mkdir "$state"
-    export SLURM_CONF=$state/slurm.conf
-    printf '%s\n' ClusterName=test "SlurmctldHost=$(hostname -s)(127.0.0.1)" \
-        CommunicationParameters=NoInAddrAny,NoCtldInAddrAny "SlurmctldPort=$port" \
-        "SlurmdPort=$((port + 1))" AuthType=auth/none CredType=cred/none "SlurmUser=$user" \
-        "SlurmdUser=$user" "StateSaveLocation=\"$state\"" "SlurmdSpoolDir=\"$state\"" \
-        "SlurmctldPidFile=\"$state/ctld.pid\"" "SlurmdPidFile=\"$state/d.pid\"" \
-        ProctrackType=proctrack/linuxproc TaskPlugin=task/none MpiDefault=none \
-        SchedulerParameters=batch_sched_delay=0,sched_interval=1 ReturnToService=2 \
-        "NodeName=$(hostname -s) NodeAddr=127.0.0.1" 'PartitionName=all Nodes=ALL Default=YES' \
-        >"$SLURM_CONF"
-    slurmctld -D >"$state/ctld.log" 2>&1 &
-    slurmd -D >"$state/d.log" 2>&1 &
-    trap 'kill $(jobs -p); wait' EXIT
-    timeout 60 sh -c 'until sinfo -h -o %T 2>/dev/null | grep -qx idle; do sleep 0.5; done' ||
-        fail "Slurm did not start: $(tail -n 5 "$state"/*.log)"
-}
-
 test_slurm() {
-    PATH=$PATH:/usr/sbin
-    need slurmctld
-    render 6
     start_slurm
+    render 6
     local filter=$upscale:lookahead=0
     VK_INSTANCE_LAYERS='' farm "${inputs[@]}" -f $filter -o "$odd/out%.####.png" --chunk 3 --slurm --time=5
     expect_long_run inf $filter

@@ -5,18 +5,12 @@
 
 # shellcheck source=tests/common/cli.sh
 . "$ROOT/tests/common/cli.sh"
+# shellcheck source=tests/common/checkout.sh
+. "$ROOT/tests/common/checkout.sh"
 
-setting() {
-    [[ -f $ROOT/build/config.mak ]] || skip "this is not the checkout that was built"
-    sed -n "s/^$1 *= *//p" "$ROOT/build/config.mak"
-}
-
-# Other tests are using the build, so it is never made again.
-run_make() {
-    local objects
-    objects=$(setting FFMPEG_OBJ) || exit
-    [[ -d $objects ]] || skip "this is not the machine that built it"
-    MAKEFLAGS='' make -s -C "$ROOT" --old-file=all DESTDIR= AS_FFMPEG= "$@"
+# These goals only read the build.
+make_in_place() {
+    run_make -C "$ROOT" --old-file=all "$@"
 }
 
 # stands_alone PROGRAM FOLDER: it loads only from FOLDER and the system, and upscales a render.
@@ -43,31 +37,31 @@ test_install_and_uninstall() {
     mkdir -p "$top/bin"
     echo theirs >"$top/bin/ffmpeg"
 
-    run_make install DESTDIR="$PWD/staging area" PREFIX="/opt/it's mine"
+    make_in_place install DESTDIR="$PWD/staging area" PREFIX="/opt/it's mine"
     expect_equal "$(cd "$top" && echo bin/* lib/*)" "bin/ffmpeg bin/ffpost bin/ffpost-farm bin/ffpost-probe lib/ffpost"
     stands_alone "$top/bin/ffpost" "$top/lib/ffpost"
     "$top/bin/ffpost-probe" -v error out.mkv
 
-    run_make uninstall DESTDIR="$PWD/staging area" PREFIX="/opt/it's mine"
+    make_in_place uninstall DESTDIR="$PWD/staging area" PREFIX="/opt/it's mine"
     expect_equal "$(find "$top" -mindepth 2)" "$top/bin/ffmpeg"
     expect_equal "$(<"$top/bin/ffmpeg")" theirs
 }
 
 test_as_ffmpeg() {
-    run_make install PREFIX="$PWD/p" AS_FFMPEG=1
+    make_in_place install PREFIX="$PWD/p" AS_FFMPEG=1
     expect_equal "$(realpath p/bin/ffmpeg)" "$PWD/p/lib/ffpost/ffmpeg"
-    run_make install PREFIX="$PWD/p" AS_FFMPEG=1
-    run_make uninstall PREFIX="$PWD/p"
+    make_in_place install PREFIX="$PWD/p" AS_FFMPEG=1
+    make_in_place uninstall PREFIX="$PWD/p"
     expect_equal "$(find p -mindepth 2)" ""
 
     echo theirs >p/bin/ffmpeg
-    if run_make install PREFIX="$PWD/p" AS_FFMPEG=1 2>errors.txt; then fail "it replaced an ffmpeg"; fi
+    if make_in_place install PREFIX="$PWD/p" AS_FFMPEG=1 2>errors.txt; then fail "it replaced an ffmpeg"; fi
     expect_text "bin/ffmpeg exists and is not ffpost's" errors.txt
     expect_equal "$(find p -mindepth 2)" p/bin/ffmpeg
 }
 
 test_example_builds_against_install() {
-    run_make install PREFIX="$PWD/a b"
+    make_in_place install PREFIX="$PWD/a b"
     # xargs reads pkg-config's escaped spaces.
     # shellcheck disable=SC2086 # a list of words, from make sanitize
     PKG_CONFIG_PATH="$PWD/a b/lib/ffpost/lib/pkgconfig" pkg-config --cflags --libs libavfilter libavutil |
@@ -119,29 +113,34 @@ test_a_user_installs_and_packs_a_clone() {
     done
 }
 
-# FFmpeg's own configure and make take our files. Compiling the rest of FFmpeg would take minutes.
+# The two lines of docs/building.md. The rest of FFmpeg is left out, as it would take minutes.
 test_add_to_own_tree() {
-    local source prefix flags filters
-    source=$(setting FFMPEG_SRC) || exit
-    [[ -d $source ]] || skip "this is not the machine that built it"
-    prefix=$(setting DEPS_PREFIX)
+    local source prefix flags filters tree="$PWD/my home/src/ffmpeg"
+    need_make
+    source=$(setting FFMPEG_SRC) prefix=$(setting DEPS_PREFIX) flags=$(setting FFMPEG_FLAGS)
     [[ -z $prefix ]] || export PATH=$prefix/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig
-    flags=$(setting FFMPEG_FLAGS)
-    cp -R "$source" "my ffmpeg"
-    cd "my ffmpeg" || exit
-
-    mv fftools elsewhere
-    if "$ROOT/tools/add-to-ffmpeg.sh" . 2>errors.txt; then fail "a tree that does not fit passed"; fi
-    mv elsewhere fftools
-    expect_equal "$(diff -r -q -x errors.txt . "$source")" ""
-
-    "$ROOT/tools/add-to-ffmpeg.sh" .
     filters=$(cd "$ROOT/libavfilter_ext" && printf '%s,' v*_vulkan.c | sed 's/v[a-z]*_\([a-z0-9]*_vulkan\)\.c/\1/g')
     # shellcheck disable=SC2086 # a list of words
-    ./configure $flags --disable-asm --optflags=-O1 --enable-shared --disable-static \
-        --disable-avdevice --disable-swresample --disable-everything --enable-filter="${filters}scale" \
-        --enable-demuxer=exr_passes --enable-encoder=png --enable-muxer=image2 --enable-protocol=file >log.txt
-    MAKEFLAGS='' make -s -j 2 ffmpeg >log.txt
+    ./configure() {
+        command ./configure ${flags/ --enable-vulkan --enable-libplacebo/} "$@" --disable-asm \
+            --optflags=-O1 --disable-avdevice --disable-swresample --disable-everything \
+            --enable-filter="${filters}scale" --enable-demuxer=exr_passes --enable-encoder=png \
+            --enable-muxer=image2 --enable-protocol=file >log.txt
+    }
+    make() { MAKEFLAGS='' command make -s -j 2 >log.txt; }
+
+    HOME="$PWD/my home"
+    mkdir -p ~/src
+    cp -R "$source" "$tree"
+    copy_sources
+
+    mv "$tree/fftools" elsewhere
+    if tools/add-to-ffmpeg.sh "$tree" 2>errors.txt; then fail "a tree that does not fit passed"; fi
+    mv elsewhere "$tree/fftools"
+    expect_equal "$(diff -r -q "$tree" "$source")" ""
+
+    tools/add-to-ffmpeg.sh ~/src/ffmpeg
+    cd ~/src/ffmpeg && ./configure --enable-vulkan --enable-libplacebo && make
 
     "$BUILD/tests/tools/exr_write" in.exr size=8,8 {R,G,B}=0.18
     LD_LIBRARY_PATH=libavcodec:libavfilter:libavformat:libavutil:libswscale${prefix:+:$prefix/lib} \
