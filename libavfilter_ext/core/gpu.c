@@ -63,7 +63,7 @@ int ff_post_gpu_open(FFPostGPU **pgpu, AVFilterContext *ctx, bool stats)
     gpu->ctx = ctx;
     gpu->device = device;
     gpu->pl = device->pl;
-    if (stats && !(gpu->stats = ff_post_stats_alloc(gpu->pl)))
+    if (stats && !(gpu->stats = ff_post_stats_alloc(gpu->pl, gpu->device->queue)))
         return AVERROR(ENOMEM);
     return 0;
 }
@@ -222,10 +222,9 @@ int ff_post_buffer(FFPostGPU *gpu, pl_buf *buf, size_t size, const void *data)
         return AVERROR(ENOMEM);
 
     *buf = res->buf = pl_buf_create(gpu->pl, pl_buf_params(.size = size, .storable = true));
-    if ((ret = count_resource(gpu, res, size)) < 0 ||
-        (data && (ret = ff_post_buffer_write(gpu, *buf, data)) < 0))
+    if (*buf && data && (ret = ff_post_buffer_write(gpu, *buf, data)) < 0)
         return ret;
-    return 1;
+    return count_resource(gpu, res, size);
 }
 
 /* If the host could write buf itself, libplacebo would end each pass with a barrier for it. */

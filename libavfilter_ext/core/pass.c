@@ -226,16 +226,17 @@ int ff_post_pass_run(FFPostGPU *gpu, const FFPostShader *shader, int nb_x, int n
         (ret = bind_dummies(gpu, pipeline, &call)) < 0)
         return ret;
 
-    ff_post_queue_run(
-        gpu->device->queue, gpu->pl,
-        &(const struct pl_pass_run_params){
-            .pass = pipeline->pass,
-            .desc_bindings = call.bindings,
-            .push_constants = call.push,
-            .compute_groups = { FF_POST_CEIL_DIV(nb_x, shader->group[0]),
-                                FF_POST_CEIL_DIV(nb_y, shader->group[1]), 1 },
-            .timer = gpu->stats ? ff_post_stats_timer(gpu->stats, shader->name) : NULL,
-        });
+    const struct pl_pass_run_params run = {
+        .pass = pipeline->pass,
+        .desc_bindings = call.bindings,
+        .push_constants = call.push,
+        .compute_groups = { FF_POST_CEIL_DIV(nb_x, shader->group[0]),
+                            FF_POST_CEIL_DIV(nb_y, shader->group[1]), 1 },
+    };
+    if (gpu->stats)
+        ff_post_stats_run(gpu->stats, run, shader->name);
+    else
+        ff_post_queue_run(gpu->device->queue, gpu->pl, &run, false);
     if ((ret = ff_post_gpu_check(gpu, "run a shader")) >= 0)
         record_layouts(gpu->device->queue, &call);
     return ret;

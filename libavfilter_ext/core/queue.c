@@ -24,6 +24,7 @@ struct FFPostQueue {
     VkQueue queue;
     uint32_t family;
     PFN_vkQueueSubmit2 submit;
+    PFN_vkEndCommandBuffer end_command;
     PFN_vkGetSemaphoreCounterValue get_value;
     bool in_pass;
     VkResult failure;
@@ -35,17 +36,21 @@ struct FFPostQueue {
         VkImageLayout *where, layout;
     } layouts[FF_POST_MAX_SHARED];
     int nb_passes, nb_waits, nb_layouts;
+
+    /* The timestamp that stops a timer, at the end of the submission. */
+    VkQueryPool stop_pool;
+    uint32_t stop_query;
 };
 
 #define FUNCTION(q, name) ((PFN_##name)(q)->vk->get_proc_addr((q)->vk->inst, #name))
 
 /* Vulkan's functions take no pointer of ours. */
-static _Thread_local FFPostQueue *current; ///< being imported, or locked by libplacebo
-static _Thread_local FFPostQueue *holding; ///< has passes of this thread
-static _Thread_local VkResult recorded;    ///< how the command that is submitted next has ended
+static _Thread_local FFPostQueue *current;  ///< being imported, or locked by libplacebo
+static _Thread_local FFPostQueue *holding;  ///< has passes of this thread
+static _Thread_local FFPostQueue *spanning; ///< records a pass whose timer runs on
 
 /* The loader's functions, which serve any device. */
-static _Atomic(PFN_vkEndCommandBuffer) end_command;
+static _Atomic(PFN_vkCmdWriteTimestamp) write_timestamp;
 static _Atomic(PFN_vkWaitSemaphores) wait_semaphores;
 
 FF_DISABLE_DEPRECATION_WARNINGS
@@ -63,10 +68,25 @@ static void unlock_queue(void *opaque, uint32_t family, uint32_t index)
 }
 FF_ENABLE_DEPRECATION_WARNINGS
 
+static void end_commands(FFPostQueue *q, const VkCommandBufferSubmitInfo *commands, uint32_t count)
+{
+    if (q->stop_pool && count)
+        write_timestamp(commands[count - 1].commandBuffer, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                        q->stop_pool, q->stop_query);
+    q->stop_pool = VK_NULL_HANDLE;
+    for (uint32_t i = 0; i < count; i++) {
+        const VkResult result = q->end_command(commands[i].commandBuffer);
+
+        if (q->failure == VK_SUCCESS)
+            q->failure = result;
+    }
+}
+
 /* libplacebo waits even for what could not be submitted, so the host signals its timeline. */
 static VkResult submit_now(FFPostQueue *q, VkQueue queue, const VkSubmitInfo2 *info, VkFence fence,
                            const VkSemaphoreSubmitInfo *timeline)
 {
+    end_commands(q, info->pCommandBufferInfos, info->commandBufferInfoCount);
     if (q->failure == VK_SUCCESS)
         q->failure = q->submit(queue, 1, info, fence);
     if (q->failure != VK_SUCCESS && timeline) {
@@ -148,11 +168,23 @@ static bool can_hold(const FFPostQueue *q, VkQueue queue, const VkSubmitInfo2 *i
            q->nb_waits + info->waitSemaphoreInfoCount <= MAX_WAITS;
 }
 
-/* libplacebo would wait for ever for a command that it could not end, so its submission fails. */
-static VKAPI_ATTR VkResult VKAPI_CALL end_for_submission(VkCommandBuffer buffer)
+/* libplacebo would wait for ever for a command that it could not end. */
+static VKAPI_ATTR VkResult VKAPI_CALL end_on_submission(VkCommandBuffer buffer)
 {
-    recorded = end_command(buffer);
     return VK_SUCCESS;
+}
+
+/* A timer of libplacebo starts with an even query, and stops with the next. */
+static VKAPI_ATTR void VKAPI_CALL hold_or_write_timestamp(VkCommandBuffer buffer,
+                                                          VkPipelineStageFlagBits stage,
+                                                          VkQueryPool pool, uint32_t query)
+{
+    if (spanning && query % 2) {
+        spanning->stop_pool = pool;
+        spanning->stop_query = query;
+    } else {
+        write_timestamp(buffer, stage, pool, query);
+    }
 }
 
 /* libplacebo submits one command buffer at a time, whose first signal is its timeline. */
@@ -162,8 +194,6 @@ static VKAPI_ATTR VkResult VKAPI_CALL hold_or_submit(VkQueue queue, uint32_t cou
     FFPostQueue *q = current;
 
     av_assert0(count == 1 && info->commandBufferInfoCount == 1);
-    if (q->failure == VK_SUCCESS)
-        q->failure = recorded;
     if (can_hold(q, queue, info, fence)) {
         for (uint32_t i = 0; i < info->waitSemaphoreInfoCount; i++)
             add_wait(q, &info->pWaitSemaphoreInfos[i]);
@@ -181,12 +211,20 @@ static VKAPI_ATTR VkResult VKAPI_CALL submit_and_wait(VkDevice device,
                                                       const VkSemaphoreWaitInfo *info,
                                                       uint64_t timeout)
 {
+    VkResult result;
+
     /* libplacebo also waits for a new command that it could not begin, which has no semaphore. */
     if (!info->pSemaphores[0])
         return VK_SUCCESS;
     if (timeout && holding)
         lock_and_submit(holding, 0);
-    return wait_semaphores(device, info, timeout);
+
+    /* After a failed wait libplacebo reuses its commands, so those that are held must not run. */
+    if ((result = wait_semaphores(device, info, timeout)) < 0 && holding) {
+        holding->failure = result;
+        lock_and_submit(holding, 0);
+    }
+    return result;
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc(VkDevice device, const char *name)
@@ -194,7 +232,9 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc(VkDevice device,
     if (av_match_name(name, "vkQueueSubmit2,vkQueueSubmit2KHR"))
         return (PFN_vkVoidFunction)hold_or_submit;
     if (!strcmp(name, "vkEndCommandBuffer"))
-        return (PFN_vkVoidFunction)end_for_submission;
+        return (PFN_vkVoidFunction)end_on_submission;
+    if (!strcmp(name, "vkCmdWriteTimestamp"))
+        return (PFN_vkVoidFunction)hold_or_write_timestamp;
     if (!strcmp(name, "vkWaitSemaphores"))
         return (PFN_vkVoidFunction)submit_and_wait;
     return FUNCTION(current, vkGetDeviceProcAddr)(device, name);
@@ -222,9 +262,10 @@ FFPostQueue *ff_post_queue_alloc(AVHWDeviceContext *device, struct pl_vulkan_imp
     q->vk = vk;
     q->family = info.queueFamilyIndex;
     q->submit = FUNCTION(q, vkQueueSubmit2);
+    q->end_command = FUNCTION(q, vkEndCommandBuffer);
     q->get_value = FUNCTION(q, vkGetSemaphoreCounterValue);
     FUNCTION(q, vkGetDeviceQueue2)(vk->act_dev, &info, &q->queue);
-    end_command = FUNCTION(q, vkEndCommandBuffer);
+    write_timestamp = FUNCTION(q, vkCmdWriteTimestamp);
     wait_semaphores = FUNCTION(q, vkWaitSemaphores);
 
     params->get_proc_addr = get_proc;
@@ -234,11 +275,19 @@ FFPostQueue *ff_post_queue_alloc(AVHWDeviceContext *device, struct pl_vulkan_imp
     return q;
 }
 
-void ff_post_queue_run(FFPostQueue *q, pl_gpu pl, const struct pl_pass_run_params *params)
+void ff_post_queue_run(FFPostQueue *q, pl_gpu pl, const struct pl_pass_run_params *params,
+                       bool span)
 {
     q->in_pass = true;
+    spanning = span ? q : NULL;
     pl_pass_run(pl, params);
+    spanning = NULL;
     q->in_pass = false;
+}
+
+bool ff_post_queue_is_timing(const FFPostQueue *q)
+{
+    return q->stop_pool;
 }
 
 void ff_post_queue_set_layout(FFPostQueue *q, VkImageLayout *where, VkImageLayout layout)

@@ -4,14 +4,17 @@
  * libplacebo submits each pass alone, and a submission costs the host and the GPU more than a
  * small pass does. So libplacebo is given our own vkQueueSubmit2(), which holds passes back. They
  * go out with ff_post_queue_submit(), or before libplacebo waits or submits anything else. For that
- * it is also given our vkWaitSemaphores(), and our vkEndCommandBuffer() makes a failure to record
- * one of the submission. Check these against libplacebo's vulkan/command.c on an upgrade.
+ * it is also given our vkWaitSemaphores(). Our vkEndCommandBuffer() and vkCmdWriteTimestamp() put
+ * off the end of a command, and of a timer, until then. On an upgrade of libplacebo, check these
+ * against its vulkan/command.c and vulkan/gpu.c.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
 #ifndef FFPOST_CORE_QUEUE_H
 #define FFPOST_CORE_QUEUE_H
+
+#include <stdbool.h>
 
 #include <libplacebo/vulkan.h>
 
@@ -30,8 +33,16 @@ typedef struct FFPostQueue FFPostQueue;
  */
 FFPostQueue *ff_post_queue_alloc(AVHWDeviceContext *device, struct pl_vulkan_import_params *params);
 
-/** Record a pass. The same thread must call ff_post_queue_submit() before it leaves the filter. */
-void ff_post_queue_run(FFPostQueue *q, pl_gpu pl, const struct pl_pass_run_params *params);
+/**
+ * Record a pass. The same thread must call ff_post_queue_submit() before it leaves the filter.
+ *
+ * @param span let its timer run to the end of the submission. No other such timer may be running.
+ */
+void ff_post_queue_run(FFPostQueue *q, pl_gpu pl, const struct pl_pass_run_params *params,
+                       bool span);
+
+/** Whether a timer runs to the end of the next submission. */
+bool ff_post_queue_is_timing(const FFPostQueue *q);
 
 /** Set *where once the last pass has been submitted, and not if that fails. */
 void ff_post_queue_set_layout(FFPostQueue *q, VkImageLayout *where, VkImageLayout layout);

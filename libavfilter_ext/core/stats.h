@@ -9,15 +9,17 @@
 
 #include <libplacebo/gpu.h>
 
+#include "core/queue.h"
+
 typedef struct FFPostStats FFPostStats;
 
-FFPostStats *ff_post_stats_alloc(pl_gpu pl);
+FFPostStats *ff_post_stats_alloc(pl_gpu pl, FFPostQueue *queue);
 
 /** Wait for the timers, log the medians and free *stats. */
 void ff_post_stats_finish(FFPostStats **stats, void *log_ctx);
 
-/** A timer for one run of the named pass, or NULL if the device has none. name must stay valid. */
-pl_timer ff_post_stats_timer(FFPostStats *stats, const char *name);
+/** Record a pass, and time it. name must stay valid. */
+void ff_post_stats_run(FFPostStats *stats, struct pl_pass_run_params params, const char *name);
 
 void ff_post_stats_end_frame(FFPostStats *stats);
 

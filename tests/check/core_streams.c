@@ -219,7 +219,8 @@ TEST(stats_change_no_pixel)
 
         CHECK(clip_equal(r.out[0], OUTPUT_OF(plain)));
         CHECK(strstr(r.log, "pass ") && strstr(r.log, "\nGPU memory: "), "%s", r.log);
-        CHECK(strstr(r.log, test_format(" ms, median of %d frames\n", FRAMES)), "%s", r.log);
+        CHECK(strstr(r.log, test_format(" ms, median of %d frames\n", FRAMES / 2)), "%s", r.log);
+        CHECK(!strstr(r.log, "frame: 0.0000 ms"), "%s", r.log);
     }
 }
 
