@@ -132,7 +132,7 @@ static int try_index(Sweep *s, int index)
     return fault_disarm() + host_calls;
 }
 
-static void sweep_graph(Sweep s, GraphParams graph, int max_tries)
+static void sweep_graph(Sweep s, GraphParams graph)
 {
     s.expected = OUTPUT_OF(graph);
     s.graph = graph;
@@ -140,27 +140,25 @@ static void sweep_graph(Sweep s, GraphParams graph, int max_tries)
     s.nb_calls = try_index(&s, INT_MAX);
     CHECK_EQ(s.nb_errors, 0);
 
-    const int nb_tries = getenv("ALL_FAULTS") ? s.nb_calls : FFMIN(max_tries, s.nb_calls);
-    for (int i = 1; i <= nb_tries; i++)
-        try_index(&s, i * s.nb_calls / nb_tries - 1);
-    test_note("%d errors in %d tries", s.nb_errors, nb_tries);
+    for (int i = 0; i < s.nb_calls; i++)
+        try_index(&s, i);
+    test_note("%d errors in %d tries", s.nb_errors, s.nb_calls);
     CHECK_GE(s.nb_errors, 1);
 }
 
-/* The core meets each call. The filters, which take longer to start, meet a few. */
 static void sweep(Sweep s)
 {
     Clip *color = subject_clip(24, 16, 3, AV_PIX_FMT_GBRPF32);
     GraphParams copy = { COPY_FILTER, .in = { color } };
 
     mallopt(M_PERTURB, 0x55); /* or a frame that was never written may hold that of the last run */
-    sweep_graph(s, copy, INT_MAX);
+    sweep_graph(s, copy);
     copy.filters = COPY_FILTER ":format=nv12";
     copy.vulkan_out = copy.keep_vulkan = 1;
-    sweep_graph(s, copy, INT_MAX);
+    sweep_graph(s, copy);
 
     FOR_EACH_SUBJECT (subject)
-        sweep_graph(s, subject_graph(subject, "", color), 4);
+        sweep_graph(s, subject_graph(subject, "", color));
 }
 
 TEST(gpu_memory_runs_out)

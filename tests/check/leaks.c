@@ -14,14 +14,12 @@
 #include "tests/common/subject.h"
 #include "tests/common/test.h"
 
+#define MAX_SUBJECTS    16
 #define NB_PARTS        5
 #define BYTES_PER_FRAME 16 /* the least that a leaked block takes is 32 */
 
-/*
- * For each pipeline lavapipe keeps 235 bytes and the validation layers 1 KiB, and their threads
- * free megabytes late. So this catches only large leaks; make sanitize catches every byte.
- */
-#define BYTES_PER_GRAPH 6000
+/* The validation layers keep 1 KiB for each graph. make sanitize looks for lost bytes without. */
+#define BYTES_PER_GRAPH (getenv("VK_INSTANCE_LAYERS") ? 2000 : 2)
 
 typedef struct Usage {
     double heap; /**< 0 under AddressSanitizer, which looks for leaks itself */
@@ -78,53 +76,63 @@ static int compare_doubles(const void *a, const void *b)
  */
 static double check_handles(void (*round)(void *opaque), void *opaque, int nb_rounds)
 {
-    const int nb_parts = nb_rounds % NB_PARTS ? 1 : NB_PARTS;
     double growth[NB_PARTS];
 
     repeat(round, opaque, 1 + nb_rounds / 10);
     const Usage before = usage();
     Usage after = before;
 
-    for (int i = 0; i < nb_parts; i++) {
+    for (int i = 0; i < NB_PARTS; i++) {
         const double heap = after.heap;
 
-        repeat(round, opaque, nb_rounds / nb_parts);
+        repeat(round, opaque, nb_rounds / NB_PARTS);
         after = usage();
         growth[i] = after.heap - heap;
     }
-    qsort(growth, nb_parts, sizeof(*growth), compare_doubles);
+    qsort(growth, NB_PARTS, sizeof(*growth), compare_doubles);
 
     test_note("the heap grew by %.0f bytes in %d rounds", after.heap - before.heap, nb_rounds);
     CHECK_LE(after.files, before.files);
     CHECK_LE(after.threads, before.threads);
     CHECK_LE(after.vulkan_objects, before.vulkan_objects);
-    return nb_parts * growth[nb_parts / 2];
+    return NB_PARTS * growth[NB_PARTS / 2];
 }
+
+typedef struct Graphs {
+    GraphParams params[MAX_SUBJECTS];
+    int count;
+} Graphs;
 
 static void run_graph(void *params)
 {
-    CHECK(OUTPUT_OF(*(const GraphParams *)params)->nb_frames);
+    CHECK_EQ(OUTPUT_OF(*(const GraphParams *)params)->nb_frames, 2);
 }
 
-TEST(a_thousand_graphs_leak_nothing)
+static void run_graphs(void *opaque)
 {
-    GraphParams params = { COPY_FILTER, .in = { subject_clip(8, 8, 1, AV_PIX_FMT_RGBA) },
-                           .device = fault_device() };
+    Graphs *g = opaque;
 
-    CHECK_LE(check_handles(run_graph, &params, 1000), 1000 * BYTES_PER_GRAPH);
-    CHECK_EQ(fault_live_objects(), 0);
-}
-
-/* These take long to start, so their heap is left to make sanitize. */
-TEST(each_filter_gives_back_its_handles)
-{
-    FOR_EACH_SUBJECT (s) {
-        GraphParams params = subject_graph(s, "", subject_clip(24, 16, 3, AV_PIX_FMT_GBRPF32));
-
-        params.device = fault_device();
-        check_handles(run_graph, &params, 2);
+    for (int i = 0; i < g->count; i++) {
+        test_context("%s", g->params[i].filters);
+        CHECK(test_try(run_graph, &g->params[i]));
         CHECK_EQ(fault_live_objects(), 0);
     }
+}
+
+/* Of each filter and each path of fsr2_vulkan in turn. A second frame makes use of history. */
+TEST(a_thousand_graphs_leak_nothing)
+{
+    AVBufferRef *device = fault_device();
+    Graphs g = { 0 };
+
+    FOR_EACH_SUBJECT (s) {
+        CHECK_LE(g.count, MAX_SUBJECTS - 1);
+        g.params[g.count] = subject_graph(s, "", subject_clip(8, 8, 2, AV_PIX_FMT_GBRPF32));
+        g.params[g.count++].device = device;
+    }
+    const int nb_rounds = NB_PARTS * (int)ceil(1000.0 / (NB_PARTS * g.count));
+
+    CHECK_LE(check_handles(run_graphs, &g, nb_rounds), 1000 * BYTES_PER_GRAPH);
 }
 
 typedef struct Stream {

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "case.h"
+#include "compiled.h"
 #include "log.h"
 #include "vulkan.h"
 
@@ -16,7 +17,17 @@ static AVBufferRef *device;
 
 static void close_device(void)
 {
+    compiled_release();
     av_buffer_unref(&device);
+}
+
+static VkPhysicalDeviceProperties properties(void)
+{
+    const AVVulkanDeviceContext *vk = vulkan_context(device);
+    VkPhysicalDeviceProperties props;
+
+    VULKAN_FUNCTION(vk, vkGetPhysicalDeviceProperties)(vk->phys_dev, &props);
+    return props;
 }
 
 AVBufferRef *device_get(void)
@@ -26,17 +37,16 @@ AVBufferRef *device_get(void)
         if (av_hwdevice_ctx_create(&device, AV_HWDEVICE_TYPE_VULKAN, NULL, NULL, 0) < 0)
             FAIL("no Vulkan device: %s", log_text(AV_LOG_ERROR));
         CHECK(!atexit(close_device));
+        if (properties().deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+            compiled_keep(((AVHWDeviceContext *)device->data)->hwctx);
     }
     return device;
 }
 
 const char *device_name(void)
 {
-    const AVVulkanDeviceContext *vk = vulkan_context(device_get());
-    VkPhysicalDeviceProperties props;
-
-    VULKAN_FUNCTION(vk, vkGetPhysicalDeviceProperties)(vk->phys_dev, &props);
-    return test_format("%s", props.deviceName);
+    device_get();
+    return test_format("%s", properties().deviceName);
 }
 
 static AVHWFramesContext *frames_context(const AVFrame *frame)
