@@ -17,7 +17,7 @@ farm() {
     python3 "$ROOT/tools/farm.py" --ffmpeg "$BUILD/ffmpeg" "$@"
 }
 
-# render FRAMES: numbered from 1001; sets inputs, for the farm
+# render FRAMES [OPTIONS]: numbered from 1001; sets inputs, for the farm
 render() {
     local name outputs=()
     inputs=()
@@ -26,8 +26,8 @@ render() {
         outputs+=(-map "[$name]" -start_number 1001 "file:${odd//%/%%}/${odd//%/%%}$name.%04d.exr")
         inputs+=(-i "$odd/$odd$name.####.exr")
     done
-    ffmpeg -lavfi "testscene_vulkan=size=64x36:frames=$1:camera_speed=0:jitter=halton:outputs=color+depth+motion\
-[color][depth][motion]" "${outputs[@]}"
+    ffmpeg -lavfi "testscene_vulkan=size=64x36:frames=$1:camera_speed=0:jitter=halton:${2:+$2:}\
+outputs=color+depth+motion[color][depth][motion]" "${outputs[@]}"
 }
 
 # expect_long_run DB FILTERS: $odd/out holds what one run of ffmpeg gives
@@ -44,13 +44,22 @@ expect_long_run() {
 test_chunks_match_one_long_run() {
     need parallel
     render 340
-    local filter=$upscale:lookahead=0
     farm "${inputs[@]}" -f $upscale -o "$odd/out%.####.png" --chunk 320 --jobs 2 >progress.txt
     expect_text 'of 2 chunks done' progress.txt
     expect_long_run 50 $upscale
-    rm "$odd"/out*
-    farm "${inputs[@]}" -f $filter -o "$odd/out%.####.png" --chunk 320 --lead-in 256 >/dev/null
-    expect_long_run 50 $filter
+}
+
+# The worst case: at 4x, where nothing moves. The second chunk has forgotten 200 frames.
+test_real_time_chunks_match_one_long_run() {
+    local filter=$upscale:lookahead=0:w=4*iw:h=4*ih phases=128
+    need parallel
+    render $phases size=32x18:object_speed=0:phases=$phases
+    python3 -c "import os, sys
+for name in sys.argv[2::2]:
+    for n in range($phases, 1488):
+        os.link(name.replace('####', str(1001 + n % $phases)), name.replace('####', str(1001 + n)))" "${inputs[@]}"
+    farm "${inputs[@]}" -f "$filter" -o "$odd/out%.####.png" --chunk 1480 --jobs 2 >/dev/null
+    expect_long_run 50 "$filter"
 }
 
 test_each_chunk_gets_its_rows_and_its_phase() {
