@@ -58,7 +58,7 @@ static bool is_linear_rgb(const AVFrame *frame)
 
 int ff_post_display_mark(AVFrame *frame, bool is_picture)
 {
-    if (!is_linear_rgb(frame))
+    if (!(av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_RGB))
         return 0;
     return av_dict_set(&frame->metadata, FF_POST_KEY_ROLE, is_picture ? "color" : NULL, 0);
 }
@@ -136,16 +136,14 @@ static void encode_run(AVFrame *dst, const AVFrame *src, const Encoding *e, int 
     }
 }
 
-/* As the filters tag what they write: BT.709 for video, and sRGB for RGB and JPEG. */
-static void tag(AVFrame *out)
+/* The filters write video as BT.709, and RGB and JPEG as sRGB. */
+static bool is_video(const AVFrame *frame)
 {
-    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(out->format);
-    const bool video = desc->nb_components >= 3 && !(desc->flags & AV_PIX_FMT_FLAG_RGB) &&
-                       out->color_range != AVCOL_RANGE_JPEG;
+    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(frame->format);
 
-    out->color_trc = video ? AVCOL_TRC_BT709 : AVCOL_TRC_IEC61966_2_1;
-    if (video && out->colorspace == AVCOL_SPC_UNSPECIFIED)
-        out->colorspace = AVCOL_SPC_BT709;
+    return desc->nb_components >= 3 &&
+           !(desc->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_XYZ)) &&
+           frame->color_range != AVCOL_RANGE_JPEG;
 }
 
 int ff_post_display_encode(AVFrame *out, AVFrame **in)
@@ -158,8 +156,12 @@ int ff_post_display_encode(AVFrame *out, AVFrame **in)
     AVFrame *dst;
     int ret;
 
-    if (!role || strcmp(role->value, "color") != 0 || !is_linear_rgb(src) ||
-        to & AV_PIX_FMT_FLAG_FLOAT)
+    if (!role || strcmp(role->value, "color") != 0)
+        return 0;
+    /* scale would write BT.601 with no tag, which players take for BT.709. */
+    if (is_video(out) && out->colorspace == AVCOL_SPC_UNSPECIFIED)
+        out->colorspace = is_video(src) ? src->colorspace : AVCOL_SPC_BT709;
+    if (!is_linear_rgb(src) || to & AV_PIX_FMT_FLAG_FLOAT)
         return 0;
     if (!(dst = av_frame_alloc()))
         return AVERROR(ENOMEM);
@@ -167,7 +169,7 @@ int ff_post_display_encode(AVFrame *out, AVFrame **in)
     dst->width = src->width;
     dst->height = src->height;
     if ((ret = av_frame_get_buffer(dst, 0)) >= 0 && (ret = av_frame_copy_props(dst, src)) >= 0) {
-        tag(out);
+        out->color_trc = is_video(out) ? AVCOL_TRC_BT709 : AVCOL_TRC_IEC61966_2_1;
         dst->color_trc = out->color_trc;
         if (ff_post_display_gamut(&encoding.gamut, out))
             dst->color_primaries = out->color_primaries;

@@ -22,14 +22,15 @@
 bool ff_post_display_gamut(pl_matrix3x3 *matrix, AVFrame *frame);
 
 /**
- * Tell scale, through the frame's metadata, whether linear float RGB is a picture to be seen.
+ * Tell scale, through the frame's metadata, whether RGB is a picture to be seen.
  * Other frames are left as they are.
  */
 int ff_post_display_mark(AVFrame *frame, bool is_picture);
 
 /**
- * If *in is such a picture and out has an integer format, replace *in with display colour, and tag
- * out to match. scale calls this; see tools/patches/scale-display-transfer.patch.
+ * If *in is such a picture, give out a matrix if it needs one. If *in is also linear light and out
+ * has an integer format, replace *in with display colour, and tag out to match.
+ * scale calls this; see tools/patches/scale-display-transfer.patch.
  */
 int ff_post_display_encode(AVFrame *out, AVFrame **in);
 

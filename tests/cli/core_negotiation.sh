@@ -97,6 +97,29 @@ test_scale_gives_our_linear_light_a_display_transfer() {
     done
 }
 
+test_no_way_to_video_ends_in_untagged_bt601() {
+    local way
+    "$BUILD/tests/tools/exr_write" in.exr size=16,16 R=1 {G,B}=0
+    ffmpeg -f lavfi -i color=red:size=16x16,format=rgb24,lutrgb=255:0:0 -frames:v 1 -update 1 in.png
+    for way in '-f exr_passes -i in.exr -vf format=yuv420p -s 8x8' '-f exr_passes -i in.exr -vf format=rgb24' \
+        "-i in.exr -vf $copy,curves" "-i in.exr -vf $copy,exposure=0,format=yuv444p" \
+        "-i in.png -vf $copy -s 8x8" "-i in.png -vf $copy:format=gbrp"; do
+        # shellcheck disable=SC2086 # a list of words
+        ffmpeg $way -pix_fmt yuv420p -c:v ffv1 out.mkv
+        # Red has a luma of 63 in BT.709, and of 81 in BT.601.
+        expect_equal "$way: $(probe out.mkv color_space) $(first_byte out.mkv)" "$way: bt709 63"
+    done
+}
+
+test_ffv1_says_how_to_store_floats() {
+    linear_exr 0.18 in.exr
+    refused 'add -strict experimental to keep them, or -pix_fmt gbrp16' -i in.exr -vf $copy -c:v ffv1 out.mkv
+    ffmpeg -i in.exr -vf $copy -c:v ffv1 -strict experimental out.mkv
+    expect_psnr inf in.exr out.mkv
+    ffmpeg -i in.exr -vf $copy -c:v ffv1 -pix_fmt gbrp16 out.mkv
+    expect_equal "$(probe out.mkv pix_fmt,color_transfer)" 'gbrp16le iec61966-2-1'
+}
+
 test_scale_leaves_other_floats_as_they_are() {
     local filters
     linear_exr 0.18 in.exr

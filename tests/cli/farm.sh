@@ -51,15 +51,15 @@ test_chunks_match_one_long_run() {
 
 # The worst case: at 4x, where nothing moves. The second chunk has forgotten 200 frames.
 test_real_time_chunks_match_one_long_run() {
-    local filter=$upscale:lookahead=0:w=4*iw:h=4*ih phases=128
+    local filter=$upscale:lookahead=0:w=128:h=72 phases=128
     need parallel
     render $phases size=32x18:object_speed=0:phases=$phases
     python3 -c "import os, sys
 for name in sys.argv[2::2]:
     for n in range($phases, 1488):
         os.link(name.replace('####', str(1001 + n % $phases)), name.replace('####', str(1001 + n)))" "${inputs[@]}"
-    farm "${inputs[@]}" -f "$filter" -o "$odd/out%.####.png" --chunk 1480 --jobs 2 >/dev/null
-    expect_long_run 50 "$filter"
+    farm "${inputs[@]}" -f $filter -o "$odd/out%.####.png" --chunk 1480 --jobs 2 >/dev/null
+    expect_long_run 50 $filter
 }
 
 test_each_chunk_gets_its_rows_and_its_phase() {

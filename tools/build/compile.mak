@@ -54,7 +54,7 @@ build/patched/stamp: $(PATCHES) tools/build/patch-ffmpeg.sh \
 $(filter %.o,$(REPLACED_OBJS)): build/obj/%.o: build/patched/stamp
 	$(call say,CC)
 	$(Q)$(CC) -Ibuild/gen -iquote $(FFMPEG_SRC)/$(*D) -I$(FFMPEG_OBJ) -I$(FFMPEG_SRC) \
-	    $(if $(filter lib%,$*),-DHAVE_AV_CONFIG_H) $(FF_CPPFLAGS) $(FF_CFLAGS) \
+	    $(if $(filter lib%,$*),-DHAVE_AV_CONFIG_H) $(FF_CPPFLAGS) $(filter-out -Wstack-usage=%,$(FF_CFLAGS)) \
 	    -c -o $@ $(if $(filter $*.c,$(PATCHED)),build/patched,$(FFMPEG_SRC))/$*.c
 
 -include $(EXT_OBJS:.o=.d)
