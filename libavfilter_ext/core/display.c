@@ -136,14 +136,25 @@ static void encode_run(AVFrame *dst, const AVFrame *src, const Encoding *e, int 
     }
 }
 
-/* The filters write video as BT.709, and RGB and JPEG as sRGB. */
-static bool is_video(const AVFrame *frame)
+static bool is_yuv(const AVFrame *frame)
 {
     const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(frame->format);
 
-    return desc->nb_components >= 3 &&
-           !(desc->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_XYZ)) &&
-           frame->color_range != AVCOL_RANGE_JPEG;
+    return desc->nb_components >= 3 && !(desc->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_XYZ));
+}
+
+/* The filters write video as BT.709, and RGB and JPEG as sRGB. */
+static bool is_video(const AVFrame *frame)
+{
+    return is_yuv(frame) && frame->color_range != AVCOL_RANGE_JPEG;
+}
+
+/* Full range may be bound for JPEG, which every viewer takes for BT.601. */
+static enum AVColorSpace choose_matrix(const AVFrame *out, const AVFrame *in)
+{
+    if (!is_video(out))
+        return AVCOL_SPC_BT470BG;
+    return is_video(in) ? in->colorspace : AVCOL_SPC_BT709;
 }
 
 int ff_post_display_encode(AVFrame *out, AVFrame **in)
@@ -159,8 +170,8 @@ int ff_post_display_encode(AVFrame *out, AVFrame **in)
     if (!role || strcmp(role->value, "color") != 0)
         return 0;
     /* scale would write BT.601 with no tag, which players take for BT.709. */
-    if (is_video(out) && out->colorspace == AVCOL_SPC_UNSPECIFIED)
-        out->colorspace = is_video(src) ? src->colorspace : AVCOL_SPC_BT709;
+    if (is_yuv(out) && out->colorspace == AVCOL_SPC_UNSPECIFIED)
+        out->colorspace = choose_matrix(out, src);
     if (!is_linear_rgb(src) || to & AV_PIX_FMT_FLAG_FLOAT)
         return 0;
     if (!(dst = av_frame_alloc()))

@@ -108,6 +108,11 @@ test_no_way_to_video_ends_in_untagged_bt601() {
         ffmpeg $way -pix_fmt yuv420p -c:v ffv1 out.mkv
         # Red has a luma of 63 in BT.709, and of 81 in BT.601.
         expect_equal "$way: $(probe out.mkv color_space) $(first_byte out.mkv)" "$way: bt709 63"
+        # shellcheck disable=SC2086
+        ffmpeg $way -pix_fmt yuv420p -color_range pc -c:v ffv1 out.mkv
+        # In full range, 76 in BT.601.
+        [[ "$(probe out.mkv color_space) $(first_byte out.mkv)" == 'bt470bg 7'[67] ]] ||
+            fail "$way in full range: $(probe out.mkv color_space) $(first_byte out.mkv)"
     done
 }
 
