@@ -57,10 +57,6 @@ runs_elsewhere() {
     grep -qxF -- "    $1" "$ROOT"/tests/cli/{install,demo}.sh
 }
 
-need_gpu() {
-    [[ ${DEVICE:-} == gpu ]] || skip "it needs DEVICE=gpu"
-}
-
 need_torch() {
     [[ ${TORCH_PYTHON:-} ]] || skip "TORCH_PYTHON is not set"
 }

@@ -29,6 +29,23 @@ test_8k_works() {
     ! cmp -s plain.txt out.txt || fail "the picture is unchanged"
 }
 
+# Seen from afar, no filter changes colour bars on a still wall.
+test_every_filter_writes_8k() {
+    local half=3840x2160 whole=7680x4320 graph
+    local afar=scale=64:36:flags=area,format=gbrp bars=smptehdbars=size=192x108:duration=0.12,scale=s
+    local wall=color=white,scale,format=grayf32,scale=s still=color=black,format=gbrp,scale,format=gbrpf32,scale=s
+    local render="$bars=${half}[c];$wall=${half}[d];$still=${half}[m];[c][d][m]"
+    need_gpu
+
+    ffmpeg -lavfi $bars=$whole,$afar -c:v ffv1 expected.nut
+    for graph in "${render}fsr2_vulkan=inputs=depth+motion:jitter=halton"{,:lookahead=0} \
+        "$bars=$half,fsr2_vulkan"{,=lookahead=0} "$bars=${whole}[c];$wall=${whole}[d];[c][d]sss_vulkan=fov=40" \
+        "$bars=${half}[c];$wall=${whole}[d];[c][d]dafupsample_vulkan=blur=0.5"; do
+        ffmpeg -lavfi "$graph,crop=${whole/x/:},$afar" -c:v ffv1 out.nut
+        expect_psnr 30 expected.nut out.nut
+    done
+}
+
 test_frames_past_the_limit_are_refused() {
     refused_cheaply 16384 -lavfi color=size=16386x64,smaa_vulkan
     refused_cheaply 16384 -lavfi color=size=64x36,fsr2_vulkan=w=16386:h=16386

@@ -42,6 +42,10 @@ need() {
     type -P "$1" >/dev/null || skip "$1 is not installed"
 }
 
+need_gpu() {
+    [[ ${DEVICE:-} == gpu ]] || skip "it needs DEVICE=gpu"
+}
+
 # expect_equal ACTUAL EXPECTED
 expect_equal() {
     [[ $1 == "$2" ]] || fail "got '$1', expected '$2'"
