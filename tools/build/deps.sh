@@ -83,10 +83,10 @@ find_deps() {
     find_codecs
 }
 
-# find_vulkan_manifest PATTERN: prints the path of a driver's or layer's manifest, if it exists.
-find_vulkan_manifest() {
+# Prints the path of the driver's manifest, if it exists.
+find_lavapipe() {
     for dir in ${deps_prefix:-/usr/local /usr}; do
-        for manifest in "$dir"/share/vulkan/$1; do
+        for manifest in "$dir"/share/vulkan/icd.d/lvp_icd*.json; do
             case $manifest in
             *.i686.json) ;;
             *) if [ -f "$manifest" ]; then echo "$manifest" && return; fi ;;
