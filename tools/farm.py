@@ -24,6 +24,7 @@ from pathlib import Path
 LEAD_IN = 128
 REAL_TIME_LEAD_IN = 1280  # its history is endless, and forgets slowly at high ratios
 LEAD_OUT = 32
+SHORT_LEAD_IN = 2  # the temporal modes of smaa_vulkan look that far back
 NUMBER = re.compile(r"#+(?=[^#]*$)")
 
 # The scheduler's shell gets only this text. Every name reaches it in the environment.
@@ -194,8 +195,7 @@ def leads(filters: str) -> tuple[int, int]:
     upscalers = filters.count("fsr2_vulkan")
     real_time = filters.count("lookahead=0")
     lead_in = real_time * REAL_TIME_LEAD_IN + (upscalers - real_time) * LEAD_IN
-    # The temporal modes of smaa_vulkan look one frame back.
-    return max(lead_in, 1), upscalers * LEAD_OUT
+    return max(lead_in, SHORT_LEAD_IN), upscalers * LEAD_OUT
 
 
 def plan(args: argparse.Namespace) -> Job:

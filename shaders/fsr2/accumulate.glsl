@@ -29,6 +29,10 @@ const float SETTLED_WEIGHT = 0.42, WIDE_WORTH = 0.28;
 /* Light above white counts less, so that a highlight that samples seldom hit does not flash. */
 const float HIGHLIGHT_DAMPING = 0.52;
 
+/* Without jitter, a still picture would move its history by less than rounding takes back, and keep
+ * the past for ever. So it moves this share more, which is half a step of the root that is stored. */
+const float HALF_STEP = exp2(-10.0);
+
 /* The weight is stored as its root, to have fine steps where it is small. */
 float load_weight(vec2 uv)
 {
@@ -133,6 +137,8 @@ void accumulate(ivec2 pos, int index, vec2 f, bool cut, float per_white, float g
           new_share = hits * damping(history, per_white);
     vec4 square = fresh + (history - fresh) * (old_share / (old_share + new_share));
 
+    if (!k_jittered)
+        square += clamp(fresh - square, -HALF_STEP * abs(square), HALF_STEP * abs(square));
     if (stirred && !cut)
         square = unstirred(square, corners);
     store_pixel(pos, square, weight + hits * (1.0 + STRATIFICATION * weight), trust, gain);

@@ -30,10 +30,20 @@ render() {
 outputs=color+depth+motion[color][depth][motion]" "${outputs[@]}"
 }
 
-# expect_long_run DB FILTERS: $odd/out holds what one run of ffmpeg gives
+# repeat PERIOD FRAMES INPUT...: makes each that long, by playing its last PERIOD frames again
+repeat() {
+    python3 -c "import itertools, os, sys
+for name in sys.argv[1:]:
+    path = lambda n: name.replace('####', str(1001 + n))
+    for n in itertools.filterfalse(lambda n: os.path.exists(path(n)), range($2)):
+        os.link(path(n - $1), path(n))" "${@:3}"
+}
+
+# expect_long_run DB FILTERS [PASS...]: $odd/out holds what one run of ffmpeg gives
 expect_long_run() {
-    local name arguments=()
-    for name in color depth motion; do
+    local name arguments=() passes=(color depth motion)
+    (($# == 2)) || passes=("${@:3}")
+    for name in "${passes[@]}"; do
         arguments+=(-start_number 1001 -i "file:${odd//%/%%}/${odd//%/%%}$name.%04d.exr")
     done
     ffmpeg "${arguments[@]}" -lavfi "$2" -c:v png long.nut
@@ -54,12 +64,39 @@ test_real_time_chunks_match_one_long_run() {
     local filter=$upscale:lookahead=0:w=128:h=72 phases=128
     need parallel
     render $phases size=32x18:object_speed=0:phases=$phases
-    python3 -c "import os, sys
-for name in sys.argv[2::2]:
-    for n in range($phases, 1488):
-        os.link(name.replace('####', str(1001 + n % $phases)), name.replace('####', str(1001 + n)))" "${inputs[@]}"
+    repeat $phases 1488 "$odd/$odd"{color,depth,motion}.####.exr
     farm "${inputs[@]}" -f $filter -o "$odd/out%.####.png" --chunk 1480 --jobs 2 >/dev/null
     expect_long_run 50 $filter
+}
+
+# The second chunk's lead begins after the picture has stopped.
+expect_no_seam_in_a_pause() {
+    local filter=fsr2_vulkan=format=rgb24:$1 length=$2 name arguments=()
+    shift 2
+    for name; do
+        repeat 1 $((length + 4)) "$odd/$odd$name.####.exr"
+        arguments+=(-i "$odd/$odd$name.####.exr")
+    done
+    rm -f "$odd"/out*
+    farm "${arguments[@]}" -f "$filter" -o "$odd/out%.####.png" --chunk "$length" --jobs 2 >/dev/null
+    expect_long_run 50 "$filter" "$@"
+}
+
+test_a_pause_has_no_seam() {
+    need parallel
+    render 12 size=32x18:camera_speed=3:jitter=none
+    ffmpeg -lavfi color=black:size=32x18,format=gbrp,scale,format=gbrpf32 -frames:v 1 -update 1 still.exr
+    mv still.exr "$odd/${odd}motion.1013.exr"
+    expect_no_seam_in_a_pause inputs=depth+motion 150 color depth motion
+    expect_no_seam_in_a_pause inputs=depth+motion:lookahead=0 1300 color depth motion
+}
+
+test_temporal_smaa_has_no_seam() {
+    local filter=smaa_vulkan=mode=t2x:inputs=depth+motion:format=rgb24
+    need parallel
+    render 9 camera_speed=1:jitter=t2x
+    farm "${inputs[@]}" -f $filter -o "$odd/out%.####.png" --chunk 5 >/dev/null
+    expect_long_run inf $filter
 }
 
 test_each_chunk_gets_its_rows_and_its_phase() {
