@@ -30,7 +30,7 @@ const float SETTLED_WEIGHT = 0.42, WIDE_WORTH = 0.28;
 const float HIGHLIGHT_DAMPING = 0.52;
 
 /* Without jitter, a still picture would move its history by less than rounding takes back, and keep
- * the past for ever. So it moves this share more, which is half a step of the root that is stored. */
+ * the past for ever. So it moves this share more: half a step of the root that is stored. */
 const float HALF_STEP = exp2(-10.0);
 
 /* The weight is stored as its root, to have fine steps where it is small. */
