@@ -93,6 +93,7 @@ static int gather(FFPostGPU *gpu, FFPostFSR2FlowWindow *window, int64_t n, bool 
         .picture = frame->picture,
         .notes = frame->notes,
         .gains = window->flow.gains,
+        .stillness = window->stillness,
         .kept = window->kept,
         .out_image = out,
     };
@@ -114,7 +115,8 @@ static int blend(FFPostGPU *gpu, FFPostFSR2FlowWindow *window, int64_t n, bool w
         return ret;
     return FF_POST_RUN(gpu, fsr2_flow_blend, frame->flow->params.w, frame->flow->params.h,
                        .k_working = working, .p_slot = frame->slot, .picture = frame->picture,
-                       .notes = frame->notes, .gains = window->flow.gains, .out_image = out,
+                       .notes = frame->notes, .gains = window->flow.gains,
+                       .stillness = window->stillness, .out_image = out,
                        .picture_0 = n ? frame_at(window, n - 1)->picture : NULL,
                        .flow_0 = frame->flow, .prev = window->shown[1], .next = window->shown[0]);
 }
@@ -126,8 +128,11 @@ int ff_post_fsr2_flow_window_show(FFPostGPU *gpu, FFPostFSR2FlowWindow *window,
     const FFPostFSR2FlowFrame *frame = frame_at(window, n);
     Correct *const correct = window->nb_future ? gather : blend;
     FFPostImage working;
-    int ret;
+    int ret = ff_post_texture(gpu, &window->stillness, "r16hf", frame->flow->params.w,
+                              frame->flow->params.h, NULL);
 
+    if (ret < 0)
+        return ret;
     if (!frame->sharpness)
         return correct(gpu, window, n, false, out);
 

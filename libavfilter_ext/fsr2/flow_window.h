@@ -19,6 +19,7 @@ typedef struct FFPostFSR2FlowWindow {
     int64_t next_index; ///< the camera's index in a frame that follows the newest
     pl_tex shown[2];    ///< in real time: the results, which take turns
     pl_tex kept;        ///< with look-ahead: the corrections of the last frame shown
+    pl_tex stillness;   ///< for each quad, the frames that it has not moved in
     pl_tex working;     ///< a result that is yet to be sharpened
 } FFPostFSR2FlowWindow;
 

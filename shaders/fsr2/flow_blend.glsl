@@ -86,7 +86,7 @@ float at_rest(float variance, out Quad sum)
     mat4 blended = fetch_quad(prev);
     float rest = restfulness(variance), nb_frames = max(blended[3].a, 1.0);
 
-    sum = (Quad(blended) - Quad(fetch_quad(picture_0))) * (rescale(-1) * nb_frames * rest);
+    sum = (Quad(blended) - Quad(fetch_quad(picture_0))) * (carry_over() * nb_frames * rest);
     return (nb_frames - 1.0) * rest;
 }
 
@@ -127,7 +127,7 @@ void main()
     Quad sum = ZEROS;
 
     if (back.z < MAX_DOUBT && is_opaque(alpha))
-        weight += back.xy == vec2(0.0) ? at_rest(variance, sum) : in_motion(variance, sum);
+        weight += nb_still > 0.0 ? at_rest(variance, sum) : in_motion(variance, sum);
 
     Quad result = own + limited(sum * (1.0 / weight), own_variance);
     EACH_CORNER (i) {

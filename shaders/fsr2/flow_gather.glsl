@@ -166,7 +166,7 @@ void main()
 
     if (rest > 0.0) {
         EACH_CORNER (i)
-            change[i] = mix(change[i], imageLoad(kept, pixel_of_quad(i)).rgb * rescale(-1), rest);
+            change[i] = mix(change[i], imageLoad(kept, pixel_of_quad(i)).rgb * carry_over(), rest);
     }
     change = limited(change, variance);
     EACH_CORNER (i)

@@ -82,13 +82,14 @@
     X(NEAREST, sampler2D, flow_##i)
 
 /* What flow_quad.glsl takes. With k_working, out_image gets working colour. */
-#define FLOW_QUAD_PARAMS(X)        \
-    X(CONSTANT, bool, k_working)   \
-    X(VALUE, int, p_slot)          \
-    X(NEAREST, sampler2D, picture) \
-    X(READ_BUFFER, float, notes)   \
-    X(READ_BUFFER, float, gains)   \
-    X(OUTPUT, Image, out_image)    \
+#define FLOW_QUAD_PARAMS(X)           \
+    X(CONSTANT, bool, k_working)      \
+    X(VALUE, int, p_slot)             \
+    X(NEAREST, sampler2D, picture)    \
+    X(READ_BUFFER, float, notes)      \
+    X(READ_BUFFER, float, gains)      \
+    X(READ_WRITE, image2D, stillness) \
+    X(OUTPUT, Image, out_image)       \
     FLOW_NEIGHBOUR_PARAMS(X, 0)
 
 #define FSR2_FLOW_BLEND_GROUP 8, 16

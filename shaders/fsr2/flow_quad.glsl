@@ -19,6 +19,10 @@ const float SURELY_NOISY = 0.8; /* the verdict on the footage seldom reaches 1 *
 const float REST_DOUBT = 4.0;  /* how soon a change in the picture ends the reuse of a correction */
 const float MAX_RESCALE = 1e6; /* keeps the square of a difference finite */
 
+/* A quad at rest keeps its correction for so many frames, and then loses it evenly over so many.
+ * Kept for ever, it would set a farm's chunk that begins in a pause apart from one long run. */
+const float HOLD_FRAMES = 48.0, FADE_FRAMES = 64.0;
+
 /* The limits of a correction: in standard deviations, and on the way to black. */
 const float MAX_CHANGE = 2.0, MAX_DARKENING = 0.5;
 
@@ -33,6 +37,7 @@ vec2 centre, texel; /* in texture coordinates */
 Quad own;
 vec4 alpha, back; /* back is the flow */
 float white;
+float nb_still; /* frames that the quad has not moved in, up to the end of the fade */
 
 ivec2 pixel_of_quad(int i)
 {
@@ -62,6 +67,10 @@ bool load_quad()
     own = Quad(q);
     alpha = transpose(q)[3];
     back = texelFetch(flow_0, quad, 0);
+    nb_still = back.xy == vec2(0.0) && back.z < MAX_DOUBT
+                   ? min(imageLoad(stillness, quad).r + 1.0, HOLD_FRAMES + FADE_FRAMES)
+                   : 0.0;
+    imageStore(stillness, quad, vec4(nb_still));
     return true;
 }
 
@@ -112,10 +121,17 @@ float surroundings()
  * keeps the correction that it had. That makes a repeated frame repeat, and lets a fade through. */
 float restfulness(float variance)
 {
-    if (back.xy != vec2(0.0) || back.z >= MAX_DOUBT)
+    if (nb_still == 0.0)
         return 0.0;
     float change = energy(Quad(fetch_quad(picture_0)) * rescale(-1) - own);
     return max(1.0 - REST_DOUBT * change / variance, 0.0);
+}
+
+/* From the last frame's correction of a quad at rest to this frame's. */
+float carry_over()
+{
+    float left = HOLD_FRAMES + FADE_FRAMES - nb_still;
+    return rescale(-1) * (left < FADE_FRAMES ? left / (left + 1.0) : 1.0);
 }
 
 /* A correction, within the limits for a quad of that variance. */

@@ -87,7 +87,9 @@ test_a_pause_has_no_seam() {
     render 12 size=32x18:camera_speed=3:jitter=none
     ffmpeg -lavfi color=black:size=32x18,format=gbrp,scale,format=gbrpf32 -frames:v 1 -update 1 still.exr
     mv still.exr "$odd/${odd}motion.1013.exr"
+    expect_no_seam_in_a_pause inputs=none 150 color
     expect_no_seam_in_a_pause inputs=depth+motion 150 color depth motion
+    expect_no_seam_in_a_pause lookahead=0 1300 color
     expect_no_seam_in_a_pause inputs=depth+motion:lookahead=0 1300 color depth motion
 }
 
