@@ -13,6 +13,7 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -278,6 +279,7 @@ def run(args: argparse.Namespace) -> None:
             "FFPOST_GPUS": " ".join(map(str, args.gpus)),
         }
         with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL) as scheduler:
+            signal.signal(signal.SIGTERM, lambda *_: scheduler.terminate())
             shown = None
             while scheduler.returncode is None:
                 if (done := total - len(job.missing_chunks())) != shown:

@@ -116,11 +116,11 @@ test_a_second_run_redoes_only_what_is_missing() {
     need parallel
     render 9
     local job=(-i "$odd/${odd}color.####.exr" -f smaa_vulkan=format=rgb24 -o "out/####.png" --chunk 3)
-    local victim="$odd/${odd}color.1005.exr" before
+    local victim="$odd/${odd}color.1004.exr" before
 
     mv "$victim" whole.exr
     if farm "${job[@]}" 2>errors.txt; then fail "a gap passed"; fi
-    expect_text "color.1005.exr is missing" errors.txt
+    expect_text "color.1004.exr is missing" errors.txt
 
     head -c 100 whole.exr >"$victim"
     if farm "${job[@]}" >/dev/null 2>errors.txt; then fail "a truncated frame passed"; fi
@@ -135,6 +135,22 @@ test_a_second_run_redoes_only_what_is_missing() {
 
     if farm "${job[@]}" -f smaa_vulkan=preset=low 2>errors.txt; then fail "two jobs were mixed"; fi
     expect_text 'frames of another job' errors.txt
+}
+
+test_kill_stops_the_chunks_too() {
+    local pid
+    need parallel
+    ffmpeg -lavfi color=size=8x8:duration=4 %d.png
+    python3 "$ROOT/tools/farm.py" --ffmpeg "$BUILD/ffmpeg" -i '#.png' -f realtime --rate 1 \
+        -o 'out/#.png' >/dev/null 2>errors.txt &
+    pid=$!
+    until compgen -G 'out/.*/partial-*/1.png' >/dev/null; do
+        kill -0 $pid
+        sleep 0.1
+    done
+    kill $pid
+    if wait $pid; then fail "status 0"; fi
+    expect_text '1 of 1 chunks are missing' errors.txt
 }
 
 test_passes_and_a_still() {
