@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tests/common/fault.h"
 #include "tests/common/subject.h"
@@ -25,6 +26,13 @@ typedef struct Usage {
     double heap; /**< 0 under AddressSanitizer, which looks for leaks itself */
     int files, threads, vulkan_objects;
 } Usage;
+
+/* glibc counts the freed blocks that a thread keeps as in use, and reads its settings only once. */
+__attribute__((constructor)) static void restart_without_thread_caches(int argc, char **argv)
+{
+    if (!getenv("GLIBC_TUNABLES") && !setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0", 1))
+        execv("/proc/self/exe", argv);
+}
 
 /* Mesa starts more threads for its cache on disk whenever those that it has fall behind. */
 static int is_own_thread(const char *name_path)
