@@ -29,8 +29,7 @@ static const struct pl_desc descriptors[] = {
     [FF_POST_LINEAR] = { .type = PL_DESC_SAMPLED_TEX },
     [FF_POST_WRITE] = { .type = PL_DESC_STORAGE_IMG, .access = PL_DESC_ACCESS_WRITEONLY },
     [FF_POST_READ_WRITE] = { .type = PL_DESC_STORAGE_IMG, .access = PL_DESC_ACCESS_READWRITE },
-    /* libplacebo puts no barrier between a read of a buffer and the next write, so call it one. */
-    [FF_POST_READ_BUFFER] = { .type = PL_DESC_BUF_STORAGE, .access = PL_DESC_ACCESS_READWRITE },
+    [FF_POST_READ_BUFFER] = { .type = PL_DESC_BUF_STORAGE, .access = PL_DESC_ACCESS_READONLY },
     [FF_POST_BUFFER] = { .type = PL_DESC_BUF_STORAGE, .access = PL_DESC_ACCESS_READWRITE },
 };
 

@@ -1,12 +1,13 @@
 /*
- * The queue that passes run on. It gathers the passes of a frame into one submission.
+ * The queue that passes run on. It gathers the passes of a frame into one command buffer.
  *
  * libplacebo submits each pass alone, and a submission costs the host and the GPU more than a
  * small pass does. So libplacebo is given our own vkQueueSubmit2(), which holds passes back. They
  * go out with ff_post_queue_submit(), or before libplacebo waits or submits anything else. For that
  * it is also given our vkWaitSemaphores(). Our vkEndCommandBuffer() and vkCmdWriteTimestamp() put
- * off the end of a command, and of a timer, until then. On an upgrade of libplacebo, check these
- * against its vulkan/command.c and vulkan/gpu.c.
+ * off the end of a command, and of a timer, until then. Each command buffer costs the GPU over a
+ * microsecond too, so our vkCmd*() record later passes into that of the first. On an upgrade of
+ * libplacebo, check these against its vulkan/command.c, vulkan/gpu.c and vulkan/gpu_pass.c.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */

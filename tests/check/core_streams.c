@@ -76,8 +76,13 @@ TEST(one_frame_gives_one_frame)
         CHECK_EQ(subject_run(s, "", subject_clip(W, H, 1, AV_PIX_FMT_GBRPF32))->nb_frames, 1);
 }
 
-static int count_submissions(int nb_frames)
+typedef struct Work {
+    int nb_submissions, nb_commands;
+} Work;
+
+static Work count_work(int nb_frames)
 {
+    const int before = fault_submitted_commands();
     Clip *color = subject_clip(W, H, nb_frames, AV_PIX_FMT_GBRPF32);
     GraphParams params = { "fsr2_vulkan=lookahead=0", .device = fault_device() };
 
@@ -85,16 +90,26 @@ static int count_submissions(int nb_frames)
     params.vulkan_out = params.keep_vulkan = 1;
     fault_arm(FAULT_SUBMIT, INT_MAX);
     CHECK_EQ(OUTPUT_OF(params)->nb_frames, nb_frames);
-    return fault_disarm();
+    return (Work){ fault_disarm(), fault_submitted_commands() - before };
 }
 
 /* A frame here has about ten passes. Its upload and its new Vulkan frame take submissions too. */
 TEST(the_passes_of_a_frame_are_submitted_together)
 {
-    const int more = count_submissions(6) - count_submissions(4);
+    const Work fewer = count_work(4), more = count_work(6);
 
-    CHECK_GE(more, 2);
-    CHECK_LE(more, 2 * 3);
+    CHECK_GE(more.nb_submissions - fewer.nb_submissions, 2);
+    CHECK_LE(more.nb_submissions - fewer.nb_submissions, 2 * 3);
+    CHECK_LE(more.nb_commands - fewer.nb_commands, 2 * 4);
+}
+
+/* Each frame copies a table over the last one's. A download would hide that from the validation. */
+TEST(a_buffer_is_read_before_it_is_filled_again)
+{
+    const GraphResult r =
+        RUN("testscene_vulkan=size=320x180:frames=8", .vulkan_out = 1, .keep_vulkan = 1);
+
+    CHECK_EQ(r.out[0]->nb_frames, 8);
 }
 
 static void give_properties(AVFrame *frame, int n)

@@ -17,7 +17,7 @@
 static const AVVulkanDeviceContext *real;
 static Fault armed;
 static int failing_index, lost;
-static atomic_int nb_calls, nb_live;
+static atomic_int nb_calls, nb_live, nb_commands;
 
 #define REAL(name) VULKAN_FUNCTION(real, name)
 
@@ -39,6 +39,11 @@ int fault_disarm(void)
 int fault_live_objects(void)
 {
     return nb_live;
+}
+
+int fault_submitted_commands(void)
+{
+    return nb_commands;
 }
 
 static int strikes(Fault fault)
@@ -115,6 +120,7 @@ static VkResult wrap_vkEndCommandBuffer(VkCommandBuffer buffer)
 static VkResult wrap_vkQueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *infos,
                                     VkFence fence)
 {
+    nb_commands += (int)infos->commandBufferInfoCount;
     if (lost)
         return VK_ERROR_DEVICE_LOST;
     if (strikes(FAULT_SUBMIT))

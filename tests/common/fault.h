@@ -31,4 +31,7 @@ int fault_disarm(void);
 /** How many objects have been made through fault_device() and not destroyed. */
 int fault_live_objects(void);
 
+/** How many command buffers have been submitted through fault_device(). */
+int fault_submitted_commands(void);
+
 #endif /* TESTS_COMMON_FAULT_H */
