@@ -34,7 +34,7 @@ enum { DEBUG_EDGES = FF_POST_DEBUG_FIRST, DEBUG_WEIGHTS };
 #define LUMA_PLANE_SQUARES 3
 
 #define DEPTH_PER_COLOR_THRESHOLD 0.1f        ///< SMAA's default ratio
-#define MIN_THRESHOLD             FLT_MIN     ///< equal pixels have no edge, even at threshold=0
+#define MIN_THRESHOLD             1e-30f      ///< equal pixels have no edge, even at threshold=0
 #define JITTER_TOLERANCE_PX       (1.0f / 64) ///< lets a table print 0.375 as 0.38
 
 /** What a preset sets. As options, they are negative unless the user gave them. */
@@ -188,7 +188,7 @@ static int find_edges(SmaaVulkanContext *s, const FFPostSources *in, const FFPos
         .p_map = { s->map[0], s->map[1], s->map[2], s->map[3] },
         .p_thresholds = { FFMAX(threshold, MIN_THRESHOLD),
                           FFMAX(threshold * (1 - s->predication_strength), MIN_THRESHOLD) },
-        .p_hidden_share = 1 / s->contrast, .p_exposure = exposure / in->camera.pre_exposure,
+        .p_contrast = s->contrast, .p_exposure = exposure / in->camera.pre_exposure,
         .p_depth_threshold = s->depth_threshold < 0
                                  ? DEPTH_PER_COLOR_THRESHOLD * s->quality.threshold
                                  : s->depth_threshold,

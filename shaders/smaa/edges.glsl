@@ -22,6 +22,7 @@ const int BORDER = 3, BORDER_LOADS = 2, NB_LOADS = PATCH_PIXELS + BORDER_LOADS;
 
 /* Channels: colour from 0 on, and these. The guide is the predicate, or else 1 / depth. */
 const int ALPHA = 3, GUIDE = 4, SPEED = 5, NB_CHANNELS = 6;
+const bool HAS_GUIDE = in_depth.present || in_predication.present;
 const bool HAS_ALPHA = k_source != EDGES_DEPTH && in_color.alpha != ALPHA_NONE;
 
 /*
@@ -146,25 +147,30 @@ uint mark_edges(int channel)
     return bits;
 }
 
-/* The strongest edge along v. Pixels 0 and 1, and 2 and 3, have the inner max() in common. */
-float strongest(vec4 v, int place)
+/* The strongest edge along v, in two parts. Pixels 0 and 1, and 2 and 3, share the first. */
+vec2 strongest(vec4 v, int place)
 {
     vec3 d = differences(v);
 
     /* SMAA's colour edges measure the pixel two back against this one. */
     if (k_source == EDGES_COLOR)
         d.x = abs(v.z - v.x);
-    return place % 2 == 0 ? max(d.x, max(d.y, d.z)) : max(max(d.x, d.y), d.z);
+    return place % 2 == 0 ? vec2(max(d.y, d.z), d.x) : vec2(max(d.x, d.y), d.z);
 }
 
 /* Raises the contrasts to those of the shared channel. */
 void measure(bool first)
 {
+    /* The lowest threshold counts as an edge nearby, which spares it a test of its own. */
+    float least = (HAS_GUIDE ? p_thresholds.y : p_thresholds.x) * p_contrast;
+
     [[unroll]] for (int n = 0; n < k_patch_pixels; n++)
     {
         vec4 column = neighbours(n, DOWN), row = neighbours(n, RIGHT);
-        vec3 found = vec3(column.z - column.y, row.z - row.y,
-                          max(strongest(column, n / PATCH_W), strongest(row, n % PATCH_W)));
+        vec2 upright = strongest(column, n / PATCH_W), level = strongest(row, n % PATCH_W);
+        float rival = max(max(max(upright.x, least), upright.y), max(level.x, level.y));
+        vec3 found = vec3(column.z - column.y, row.z - row.y, rival);
+
         contrast[n] = first ? found : max(abs(contrast[n]), abs(found));
     }
 }
@@ -173,14 +179,16 @@ void measure(bool first)
 uint judge(uint guided)
 {
     /* Stored luma often ties exactly. The edge then stands, however the GPU has rounded. */
-    float hidden_share = p_hidden_share * (in_color.yuv || in_color.grey ? 0.9999 : 1.0);
+    float factor = p_contrast * (in_color.yuv || in_color.grey ? 1.0001 : 1.0);
     uvec2 weak = uvec2(0u);
 
     [[unroll]] for (int n = PATCH_PIXELS - 1; n >= 0; n--)
     {
         bvec2 lowered = notEqual(guided & uvec2(TOP, LEFT) << n, uvec2(0u));
         vec2 threshold = mix(p_thresholds.xx, p_thresholds.yy, lowered);
-        vec2 excess = abs(contrast[n].xy) - max(threshold, contrast[n].z * hidden_share);
+        vec2 rival = HAS_GUIDE ? max(contrast[n].zz, threshold * p_contrast) : contrast[n].zz;
+        vec2 excess = abs(contrast[n].xy) * factor - rival;
+
         weak = weak << 1 | floatBitsToUint(excess) >> 31; /* one instruction, unlike a comparison */
     }
     return (weak.x * TOP + weak.y * LEFT) ^ ((1u << PATCH_PIXELS) - 1u) * (TOP | LEFT);
@@ -239,7 +247,7 @@ void find_edges()
 {
     uvec2 block = gl_LocalInvocationID.xy >> uvec2(0u, 1u);
     uint lower = gl_LocalInvocationID.y & 1u;
-    uint bits = in_depth.present || in_predication.present ? mark_edges(GUIDE) : 0u;
+    uint bits = HAS_GUIDE ? mark_edges(GUIDE) : 0u;
     if (k_source != EDGES_DEPTH)
         bits = find_color_edges(bits);
     if (in_motion.present)

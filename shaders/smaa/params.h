@@ -24,7 +24,7 @@
     X(CONSTANT, int, k_source)               \
     X(VALUE, ivec4, p_map)                   \
     X(VALUE, vec2, p_thresholds)             \
-    X(VALUE, float, p_hidden_share)          \
+    X(VALUE, float, p_contrast)              \
     X(VALUE, float, p_exposure)              \
     X(VALUE, float, p_depth_threshold)       \
     X(VALUE, float, p_predication_threshold) \
