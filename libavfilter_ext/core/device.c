@@ -65,7 +65,10 @@ int ff_post_device_report(void *log_ctx, const char *action, const char *cause)
 static void log_message(void *priv, enum pl_log_level level, const char *message)
 {
     if (level <= PL_LOG_ERR && !error_pending) {
-        av_strlcpy(error_text, message, FFMIN(sizeof(error_text), strcspn(message, "\n") + 1));
+        const char *cause = message;
+
+        av_strstart(message, "shaderc output:\n", &cause);
+        av_strlcpy(error_text, cause, FFMIN(sizeof(error_text), strcspn(cause, "\n") + 1));
         error_pending = true;
     }
     av_log(NULL, level <= PL_LOG_WARN ? AV_LOG_VERBOSE : AV_LOG_DEBUG, "libplacebo: %s\n", message);
