@@ -18,10 +18,10 @@ FF_POST_DECLARE_PASS(dafupsample_upsample, DAFUPSAMPLE_UPSAMPLE_PARAMS);
  * The size of a group that upsamples, in steps. Small groups hide latency best, but a blur needs
  * a wide one to pay for its apron.
  */
-#define PLAIN_STEPS_X 2
-#define PLAIN_STEPS_Y 3
-#define BLUR_STEPS_X  5
-#define BLUR_STEPS_Y  4
+#define PLAIN_STEPS_X 1
+#define PLAIN_STEPS_Y 6
+#define BLUR_STEPS_X  2
+#define BLUR_STEPS_Y  8
 /* The most samples that such a group blurs: two threads to a column, with runs in few registers. */
 #define BLUR_COLUMNS (THREADS / 2)
 #define BLUR_ROWS    12
@@ -58,17 +58,25 @@ static int blur_radius(const DAFUpsampleContext *s)
     return s->blur <= 0.7F ? 4 : s->blur <= 0.8F ? 7 : 10;
 }
 
+/* O3DE's weights, and derived depth, take one more sample to tell where the surface bends. */
+static int blur_apron(const DAFUpsampleContext *s, const Images *images)
+{
+    const int radius = blur_radius(s);
+
+    return radius + (radius && (images->derived || s->mode == MODE_O3DE));
+}
+
 #define SAMPLE_ARGS(s, images)                                                                     \
     .k_o3de = (s)->mode == MODE_O3DE, .k_pixels_x = (s)->ratio[0].num,                             \
     .k_pixels_y = (s)->ratio[1].num, .k_samples_x = (s)->ratio[0].den,                             \
     .k_samples_y = (s)->ratio[1].den, .in_low = (images)->low, .in_lowdepth = (images)->low_depth, \
     .in_depth = (images)->depth
 
-#define BLUR_ARGS(s, images)                                              \
-    .k_radius = blur_radius(s), .k_derived = (images)->derived,           \
-    .k_show_falloff = (s)->filter.debug == DEBUG_FALLOFF,                 \
-    .p_falloff = (s)->filter.debug == DEBUG_FALLOFF ? 1 : (s)->blur,      \
-    .p_threshold = (s)->blur_threshold, .p_strength = (s)->blur_strength, \
+#define BLUR_ARGS(s, images)                                                                      \
+    .k_radius = blur_radius(s), .k_apron = blur_apron(s, images), .k_derived = (images)->derived, \
+    .k_show_falloff = (s)->filter.debug == DEBUG_FALLOFF,                                         \
+    .p_falloff = (s)->filter.debug == DEBUG_FALLOFF ? 1 : (s)->blur,                              \
+    .p_threshold = (s)->blur_threshold, .p_strength = (s)->blur_strength,                         \
     .out_image = (images)->out, SAMPLE_ARGS(s, images)
 
 static int derive(DAFUpsampleContext *s, const Images *images, FFPostImage *low_depth)
@@ -86,12 +94,13 @@ static int derive(DAFUpsampleContext *s, const Images *images, FFPostImage *low_
 /* Each thread takes one column of the tile or its apron. */
 static int blur(DAFUpsampleContext *s, const Images *images)
 {
-    const int w = (THREADS - 2 * BLUR_APRON(blur_radius(s), images->derived)) / STEP_W * STEP_W;
+    const int room = THREADS - 2 * blur_apron(s, images);
+    const int w = room / BLUR_STEP_W * BLUR_STEP_W;
 
     return FF_POST_RUN(s->filter.gpu, dafupsample_blur,
                        FF_POST_CEIL_DIV(images->out->w, w) * THREADS,
-                       FF_POST_CEIL_DIV(images->out->h, STEP_H), BLUR_ARGS(s, images),
-                       .k_tile_w = w, .k_tile_h = STEP_H);
+                       FF_POST_CEIL_DIV(images->out->h, BLUR_STEP_H), BLUR_ARGS(s, images),
+                       .k_tile_w = w, .k_tile_h = BLUR_STEP_H);
 }
 
 /* The most samples that lie around a row of pixels. */
@@ -110,7 +119,7 @@ static int fit_steps(int limit, int step, AVRational ratio, int room)
 
 static int upsample(DAFUpsampleContext *s, const Images *images)
 {
-    const int apron = BLUR_APRON(blur_radius(s), images->derived);
+    const int apron = blur_apron(s, images);
     int steps_x = PLAIN_STEPS_X, steps_y = PLAIN_STEPS_Y;
 
     if (apron) {

@@ -33,6 +33,12 @@ ivec2 pixel_of_thread(int i, int count)
     return group * ivec2(gl_WorkGroupSize.xy) + ivec2(gl_LocalInvocationID.xy);
 }
 
+/* In this order, unlike that of clamp(), it is one instruction on some GPUs. */
+ivec2 clamp_to_size(ivec2 pos, ivec2 size)
+{
+    return max(min(pos, size - 1), 0);
+}
+
 bool is_subsampled(Image img)
 {
     return img.chroma_shift != ivec2(0);
@@ -79,7 +85,7 @@ vec4 fetch_texels(Image img, ivec2 size, sampler2D p0, sampler2D p1, sampler2D p
     if (!img.present)
         return vec4(0.0);
 
-    pos = clamp(pos, ivec2(0), size - 1);
+    pos = clamp_to_size(pos, size);
     vec4 t0 = img.folded ? fetch_folded(p0, pos) : texelFetch(p0, pos, 0);
     vec4 t1 = fetch_chroma(img, size, p1, pos);
     vec4 t2 = fetch_chroma(img, size, p2, pos);

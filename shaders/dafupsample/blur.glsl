@@ -9,14 +9,14 @@
 void main()
 {
     tile_origin = ivec2(gl_WorkGroupID.xy) * ivec2(k_tile_w, k_tile_h);
-    ivec2 first = tile_origin + place_in_step(gl_LocalInvocationIndex);
+    ivec2 first = tile_origin + place_in_blocks(gl_LocalInvocationIndex, BLUR_STEP_W);
 
-    blur_columns();
-    blur_rows(true);
+    start_blur();
+    finish_blur(true);
     barrier();
-    [[unroll]] for (int i = 0; i < k_tile_w * k_tile_h / THREADS; i++)
+    [[unroll]] for (int i = 0; i < k_tile_w / BLUR_STEP_W; i++)
     {
-        ivec2 offset = unfold(i, k_tile_w / STEP_W) * STEP;
+        ivec2 offset = ivec2(i * BLUR_STEP_W, 0);
         store_value(first + offset, read_tile(tile_index(first) + tile_offset(offset)).value);
     }
 }

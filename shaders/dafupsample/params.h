@@ -8,12 +8,9 @@
 #define FFPOST_SHADERS_DAFUPSAMPLE_PARAMS_H
 
 /* A group touches its pixels in steps of this size, one pixel to a thread. */
-#define STEP_W  16
-#define STEP_H  8
+#define STEP_W  32
+#define STEP_H  4
 #define THREADS (STEP_W * STEP_H)
-
-/* The samples that a blurred one needs on each side: find_opening() looks further than the blur. */
-#define BLUR_APRON(radius, derived) ((radius) > 0 ? (radius) + ((derived) ? 2 : 1) : 0)
 
 /*
  * What every pass takes. Without in_lowdepth, the depth of the samples comes from in_depth.
@@ -38,15 +35,19 @@
 /*
  * k_tile_         the samples that a group holds
  * k_radius        of the blur, or 0 for none
+ * k_apron         the samples that a blurred one needs on each side
  * k_derived       in_lowdepth was made by the derive pass
  * k_show_falloff  the blur's debug view takes the place of the picture
  */
+#define BLUR_STEP_W            16 /* its own pass fits more columns with narrower steps */
+#define BLUR_STEP_H            (THREADS / BLUR_STEP_W)
 #define DAFUPSAMPLE_BLUR_GROUP THREADS, 1
 #define DAFUPSAMPLE_BLUR_PARAMS(X)    \
     DAFUPSAMPLE_SAMPLE_PARAMS(X)      \
     X(CONSTANT, int, k_tile_w)        \
     X(CONSTANT, int, k_tile_h)        \
     X(CONSTANT, int, k_radius)        \
+    X(CONSTANT, int, k_apron)         \
     X(CONSTANT, bool, k_derived)      \
     X(CONSTANT, bool, k_show_falloff) \
     X(VALUE, float, p_falloff)        \

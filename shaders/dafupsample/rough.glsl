@@ -9,72 +9,26 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
+#include "dafupsample/group.glsl"
 #include "dafupsample/search.glsl"
 
-/* Beside a margin, shorter rounds of searches leave room for a fifth group in 48 KiB. */
-const int NB_CORNERS = 4, NB_SEARCHES = (MARGIN > 0 ? THREADS * 3 / 4 : THREADS) / NB_CORNERS;
-const int NB_CHANNELS = (HAS_COLOR ? 3 : 1) + (HAS_ALPHA ? 1 : 0);
+const uint NB_SEARCHES = THREADS / NB_PARTS;
 
-/* For each thread of a search, its sum; but for the first, what start_pixel() returned. */
-shared float mailboxes[NB_CHANNELS + 1][NB_SEARCHES * NB_CORNERS];
-
-shared uint rough_queue[THREADS], search_queue[NB_SEARCHES];
-shared uint nb_rough, nb_searches; /* also those that have found no room yet */
+/* The queue of rough pixels is in the mailboxes, which later carry the parts of searches. */
+shared Query queries[NB_SEARCHES];
+shared uint nb_rough, nb_queries; /* in all rounds */
 uint nb_searched = 0u;
-
-uint pack_position(ivec2 pos)
-{
-    return pos.y << 16 | pos.x;
-}
-
-ivec2 unpack_position(uint entry)
-{
-    return ivec2(entry & 0xffffu, entry >> 16);
-}
-
-void post(uint thread, Sum sum)
-{
-    [[unroll]] for (int i = 0; i < NB_CHANNELS; i++)
-    {
-        mailboxes[i][thread] = sum.value[HAS_COLOR ? i : 3 * i];
-    }
-    mailboxes[NB_CHANNELS][thread] = sum.weight;
-}
-
-Sum collect(uint thread)
-{
-    Sum sum = Sum(vec4(0.0), mailboxes[NB_CHANNELS][thread]);
-
-    [[unroll]] for (int i = 0; i < NB_CHANNELS; i++)
-    {
-        sum.value[HAS_COLOR ? i : 3 * i] = mailboxes[i][thread];
-    }
-    return Sum(used_channels(sum.value), sum.weight);
-}
 
 /* A barrier must follow. */
 void clear_queues()
 {
     if (gl_LocalInvocationIndex == 0u)
-        nb_rough = nb_searches = 0u;
-}
-
-/* Returns whether there was room. */
-bool queue_rough(ivec2 pos)
-{
-    uint slot = atomicAdd(nb_rough, 1u);
-
-    if (slot < THREADS)
-        rough_queue[slot] = pack_position(pos);
-    return slot < THREADS;
+        nb_rough = nb_queries = 0u;
 }
 
 /* Returns what blend() makes of a pixel, and stores it if that leaves nothing to a search. */
-Sum start_pixel(ivec2 pos)
+Sum start_pixel(ivec2 pos, out Query query)
 {
-    if (any(greaterThanEqual(pos, out_image_size)))
-        return NOTHING;
-
     Pixel pixel = load_pixel(pos);
     Near near = weigh_near(pixel);
     Sum begun = blend(pixel, near);
@@ -83,75 +37,81 @@ Sum start_pixel(ivec2 pos)
         begun = Sum(vec4(vec3(pixel.roughness * (0.5 + 0.5 * near.lack)), 1.0), 0.0);
     if (begun.weight == 0.0)
         store_value(pos, begun.value);
+    query = make_query(pixel);
     return begun;
 }
 
-/* Ends the first `count` pixels of the search queue. All threads must call it. */
-void search_round(uint count)
+void finish_pixel(ivec2 pos, Sum begun, uint slot)
 {
-    uint thread = gl_LocalInvocationIndex, corner = thread % NB_CORNERS;
-    bool busy = thread < count * NB_CORNERS;
-    ivec2 pos;
-    Sum begun, sum;
+    Sum sum = NOTHING;
 
-    if (busy) {
-        pos = unpack_position(search_queue[thread / NB_CORNERS]);
-        sum = search(load_pixel(pos), int(corner));
-        if (corner == 0u)
-            begun = collect(thread);
-        else
-            post(thread, sum);
+    [[unroll]] for (int i = 0; i < NB_PARTS; i++)
+    {
+        Sample part = read_tile(MAILBOXES + int(slot) * NB_PARTS + i);
+        sum = Sum(sum.value + part.value, sum.weight + part.key);
     }
-    barrier();
-    if (busy && corner == 0u) {
-        [[unroll]] for (int i = 1; i < NB_CORNERS; i++)
-        {
-            Sum other = collect(thread + i);
-            sum = Sum(sum.value + other.value, sum.weight + other.weight);
-        }
-        store_value(pos, begun.value + begun.weight * (sum.value / sum.weight));
-    }
+    store_value(pos, begun.value + begun.weight * (sum.value / sum.weight));
 }
 
-/*
- * Empties the queue of rough pixels, and returns whether some had found no room in it. Searches
- * wait for a full round until the last. All threads must call it.
- */
-bool rough_round()
+/* Finishes the pixels that have left a weight to a search. All threads must call it. */
+void search_in_rounds(Query query, Sum begun)
 {
     uint thread = gl_LocalInvocationIndex;
-
-    barrier();
-    uint count = nb_rough;
-    if (count == 0u)
-        return false;
-
-    uint entry = rough_queue[thread];
-    Sum begun = thread < count ? start_pixel(unpack_position(entry)) : NOTHING;
-    uint number = begun.weight != 0.0 ? atomicAdd(nb_searches, 1u) : ~0u;
-    bool more = count > THREADS;
+    uint number = begun.weight != 0.0 ? atomicAdd(nb_queries, 1u) : ~0u;
 
     for (uint waiting = ~0u; waiting > NB_SEARCHES; nb_searched += min(waiting, NB_SEARCHES)) {
         uint slot = number - nb_searched;
 
-        if (slot < NB_SEARCHES) {
-            search_queue[slot] = entry;
-            post(slot * NB_CORNERS, begun);
-        }
+        if (slot < NB_SEARCHES)
+            queries[slot] = query;
         barrier();
-        waiting = nb_searches - nb_searched;
-        if (waiting < (more ? NB_SEARCHES : 1))
+        waiting = nb_queries - nb_searched;
+        if (waiting == 0u)
             break;
         if (MARGIN > 0 && nb_searched == 0u) {
             load_margin();
             barrier();
         }
-        search_round(min(waiting, NB_SEARCHES));
-    }
-    if (more) {
-        if (thread == 0u)
-            nb_rough = 0u;
+        if (thread / NB_PARTS < waiting) {
+            Sum part = search(queries[thread / NB_PARTS], thread % NB_PARTS);
+            write_tile(MAILBOXES + int(thread), Sample(part.weight, part.value));
+        }
         barrier();
+        if (slot < NB_SEARCHES)
+            finish_pixel(query.pos, begun, slot);
     }
-    return more;
+}
+
+/* Takes a bit for each step in which the thread's pixel is rough. All threads must call it. */
+void upsample_rough(uint steps)
+{
+    uint thread = gl_LocalInvocationIndex;
+    uint number = steps != 0u ? atomicAdd(nb_rough, 1u) : 0u;
+
+    for (uint done = 0u;; done += THREADS) {
+        /* One number at a time keeps neighbours together in the queue. */
+        while (steps != 0u && number - done < THREADS) {
+            tile_key_red[MAILBOXES + number - done].x = findLSB(steps) * THREADS + thread;
+            if ((steps &= steps - 1u) != 0u)
+                number = atomicAdd(nb_rough, 1u);
+        }
+        barrier();
+
+        uint waiting = nb_rough - done, searched = nb_searched;
+        if (waiting == 0u)
+            return;
+
+        uint entry = uint(tile_key_red[MAILBOXES + thread].x);
+        ivec2 pos = pixel_of(entry % THREADS, entry / THREADS);
+        Query query;
+        Sum begun = NOTHING;
+
+        if (thread < waiting && all(lessThan(pos, out_image_size)))
+            begun = start_pixel(pos, query);
+        search_in_rounds(query, begun);
+        if (waiting <= THREADS)
+            return;
+        if (nb_searched != searched)
+            barrier(); /* until the mailboxes are read */
+    }
 }

@@ -83,7 +83,7 @@ float tent(vec2 fraction, int i)
  */
 float derive_nearness(ivec2 pos)
 {
-    Place place = locate(clamp(pos, ivec2(0), in_low_size - 1), SAMPLES, PIXELS);
+    Place place = locate(clamp_to_size(pos, in_low_size), SAMPLES, PIXELS);
     vec4 corners, tents;
 
     [[unroll]] for (int i = 0; i < 4; i++)

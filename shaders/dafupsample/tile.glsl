@@ -4,9 +4,8 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
+#include "common/threads.glsl"
 #include "dafupsample/samples.glsl"
-
-const ivec2 STEP = ivec2(STEP_W, STEP_H);
 
 /* How far a search looks past the four samples around a pixel. */
 const int SEARCH_REACH = 7;
@@ -20,17 +19,24 @@ const int UNEVEN = k_pixels_x % 2 + k_pixels_y % 2 + k_samples_x + k_samples_y -
  */
 const int MARGIN = in_lowdepth.present ? 0 : UNEVEN > 0 ? SEARCH_REACH + 1 : SEARCH_REACH;
 
-/* Between its two axes, the blur keeps its apron here too. */
-const int APRON = BLUR_APRON(k_radius, k_derived);
-const int FULL_W = k_tile_w + 2 * (APRON + MARGIN);
-
 /*
  * An odd stride spreads a column over the memory banks. From 5 to 11 modulo 16, so do the 5x2
  * samples under 8x2 pixels, which is worth up to 4 samples of padding.
  */
-const int ODD_W = FULL_W | 1;
+const int FULL_W = k_tile_w + 2 * MARGIN, ODD_W = FULL_W | 1;
 const int STRIDE = ODD_W % 16 < 5 ? ODD_W / 16 * 16 + 5 : ODD_W;
-const int TILE_SIZE = STRIDE * (k_tile_h + 2 * MARGIN);
+
+/* After the samples, each thread has a mailbox of the same form. */
+const int MAILBOXES = STRIDE * (k_tile_h + 2 * MARGIN);
+
+/*
+ * Before either is written, the blur keeps its columns here, with their apron. The runs of eight
+ * rows spread over the banks at a stride of 2 modulo 4, and those of twelve at 3.
+ */
+const int APRON_W = k_tile_w + 2 * k_apron, APRON_STRIDE = APRON_W | (k_tile_h == 8 ? 2 : 3);
+const int APRON_SIZE = APRON_STRIDE * k_tile_h;
+
+const int TILE_SIZE = APRON_SIZE > MAILBOXES + THREADS ? APRON_SIZE : MAILBOXES + THREADS;
 
 shared vec2 tile_key_red[TILE_SIZE];
 shared vec2 tile_green_blue[HAS_COLOR ? TILE_SIZE : 1];
@@ -68,13 +74,6 @@ void write_tile(int i, Sample s)
 ivec2 unfold(uint i, int width)
 {
     return ivec2(i % uint(width), i / uint(width));
-}
-
-/* A thread's pixel in a step. Images are stored in small blocks, so 32 threads take 8x4 pixels. */
-ivec2 place_in_step(uint thread)
-{
-    const uint per_strip = 8u * STEP_H;
-    return unfold(thread % per_strip, 8) + ivec2(thread / per_strip * 8u, 0);
 }
 
 /* Loads `size` samples from `first` on, leaving a gap after the first MARGIN on each axis. */

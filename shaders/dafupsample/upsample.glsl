@@ -10,28 +10,25 @@
 #include "dafupsample/rough.glsl"
 #include "dafupsample/runs.glsl"
 
-const int NB_STEPS = k_steps_x * k_steps_y;
 const bool HAS_ROUGH = !k_o3de && !k_show_falloff;
 
-ivec2 origin; /* of the group's pixels */
 float depth[NB_STEPS];
 
 ivec2 own_pixel(uint step)
 {
-    return origin + place_in_step(gl_LocalInvocationIndex) + unfold(step, k_steps_x) * STEP;
+    return pixel_of(gl_LocalInvocationIndex, step);
 }
 
-/* Where a step is a whole number of samples, all of a thread's pixels have the same weights. */
+/* Where a step is a whole number of samples, a thread has the same weights in all of them. */
 Cell find_own_cell(int step)
 {
-    Place first = locate(own_pixel(0u), PIXELS, SAMPLES);
-    Place own = locate(own_pixel(step), PIXELS, SAMPLES);
     bvec2 whole = equal(STEP * SAMPLES % PIXELS, ivec2(0));
+    ivec2 pos = mix(own_pixel(step), place_in_blocks(gl_LocalInvocationIndex, STEP_W), whole);
+    ivec2 first = mix(tile_origin, locate(ivec2(0), PIXELS, SAMPLES).index, whole);
     ivec2 moved = ivec2(whole) * unfold(step, k_steps_x) * (STEP * SAMPLES / PIXELS);
-    Cell cell = find_cell(
-        Place(mix(own.index, first.index, whole), mix(own.fraction, first.fraction, whole)));
+    Place place = locate(pos, PIXELS, SAMPLES);
 
-    return Cell(cell.index + tile_offset(moved), cell.fraction);
+    return Cell(tile_offset(place.index - first + MARGIN) + tile_offset(moved), place.fraction);
 }
 
 void load_depths()
@@ -67,25 +64,16 @@ uint upsample_smooth()
     return bits;
 }
 
-void upsample_rough(uint bits)
-{
-    do {
-        while (bits != 0u && queue_rough(own_pixel(findLSB(bits))))
-            bits &= bits - 1u;
-    } while (rough_round());
-}
-
 void main()
 {
-    origin = ivec2(gl_WorkGroupID.xy) * ivec2(k_steps_x, k_steps_y) * STEP;
-    tile_origin = locate(origin, PIXELS, SAMPLES).index;
+    place_group();
     clear_queues();
 
     /* The depths are asked for early, to arrive while the tile is made. */
     if (k_radius > 0) {
-        blur_columns();
+        start_blur();
         load_depths();
-        blur_rows(false);
+        finish_blur(false);
     } else {
         load_depths();
         load_tile();

@@ -130,7 +130,7 @@ Near weigh_near(Pixel pixel)
     [[unroll]] for (int i = 0; i < 4; i++)
     {
         Sample s = corner(find_cell(place), i);
-        ivec2 at = clamp(place.index + corner_offset(i), ivec2(0), in_low_size - 1);
+        ivec2 at = clamp_to_size(place.index + corner_offset(i), in_low_size);
         float plane = pixel.key + dot(slope, vec2(at - place.index) - place.fraction);
         float off = (s.key - plane) * (pixel.scale / PLANE_TOLERANCE);
         float on_plane = 1.0 / (1.0 + off * off);

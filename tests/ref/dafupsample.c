@@ -171,7 +171,12 @@ static void blur_side(Sum *sum, DafPlane in, DafPlane depth, int x, int y, int d
 
     for (int k = 0; k <= radius; k++, x += dx, y += dy) {
         const bool goes_on = k < radius && isfinite(at(in, x + dx, y + dy));
-        const double next = goes_on ? falloff(depth, x + dx, y + dy, dx, dy, options) : 0;
+        double next = 0;
+
+        if (goes_on && k + 1 == radius && !options->o3de)
+            next = options->blur; /* the furthest counts as straight */
+        else if (goes_on)
+            next = falloff(depth, x + dx, y + dy, dx, dy, options);
 
         if (isfinite(at(in, x, y)))
             add(sum, at(in, x, y), options->o3de ? reach * (1 - next) : k ? reach : 0.5);
