@@ -10,7 +10,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
-#include "fsr2/flow_common.glsl"
+#include "fsr2/flow_redrawn.glsl"
 #include "fsr2/texels.glsl"
 
 /* The nearest cells straddle an edge too, and with depth it is safe to look beyond them. */
@@ -27,18 +27,6 @@ const float REST_MARGIN = 0.05, REST_SLACK = 0.001;
 const float MISMATCH_DOUBT = 0.1, SPREAD_DOUBT = 0.35, MAX_SPREAD_PX = 4.0;
 const float CUT_MISMATCH = 0.375, CUT_STEEPNESS = 8.0;
 
-/* The digits of a timer change in place, which passes for aliasing and a little motion. But nothing
- * crawls in a line of bold contrast whose next letters are at rest: a slow pixel that mismatches
- * there has been redrawn. */
-const float LETTER_PX = 8.0, BOLD = 0.06, RESTING_PX = 0.14;
-const float REDRAWN_PX = 1.5, REDRAWN_MISMATCH = 0.06;
-
-/* A counter with no letters beside it looks just like a small thing that creeps. So of anything
- * bold, slow and alone, only what is at rest is trusted. Two rings, as one may meet a panel's edge.
- */
-const vec2 RINGS_PX = vec2(9.0, 16.0);
-const float LONE_CONTRAST = 0.6, LONE_SPEED_PX = 3.0;
-
 const float DEPTH_COST = 4.0;         /* depth is surer than a few taps of luma */
 const float STRADDLE_COST = 8.0;      /* more than a rival that ends on another surface */
 const float SAME_DEPTH_OCTAVES = 0.1; /* and twice this is another surface */
@@ -48,6 +36,7 @@ const int TAPS = 5; /* the four diagonal pixels, and the pixel itself */
 struct Match {
     vec2 motion;
     float error;  /* the mean square, in luma */
+    float miss;   /* that of the pixel itself, unsquared */
     float hidden; /* above 0 if the vector starts or ends on another surface */
     float cost;
 };
@@ -57,8 +46,7 @@ struct Rivals {
     vec2 motions[4];
     vec2 smoothing; /* from the vector in their middle towards their mean */
     float spread;
-    float lettering; /* 1 beside something bold that is at rest */
-    float lone;
+    Setting setting;
 };
 
 vec2 centre, texel;
@@ -95,7 +83,7 @@ float is_elsewhere(sampler2D log_depth, vec2 offset)
 /* Rate a vector that was found that far from this pixel, by the taps that it leads to. */
 Match rate(vec2 motion, vec2 source, float others[TAPS])
 {
-    Match m = Match(motion, 0.0, 0.0, 0.0);
+    Match m = Match(motion, 0.0, abs(others[TAPS - 1] - taps[TAPS - 1]), 0.0, 0.0);
 
     EACH_TAP (i)
         m.error += 0.2 * (others[i] - taps[i]) * (others[i] - taps[i]);
@@ -118,54 +106,23 @@ Match compare(vec2 motion, vec2 source)
     return rate(motion, source, others);
 }
 
-vec4 cell_at(vec2 pos)
-{
-    return textureLod(cells, pos / vec2(FLOW_CELL * textureSize(cells, 0)), 0.0);
-}
-
-/* 1 up to half the limit, and 0 from the limit on. */
-float is_under(float value, float limit)
-{
-    return 1.0 - smoothstep(0.5 * limit, limit, value);
-}
-
-float is_lettering(vec4 cell)
-{
-    return cell.w > BOLD ? is_under(length(cell.xy), RESTING_PX) : 0.0;
-}
-
-/* 1 if a cell is bold and slow, and nothing on a ring around it is nearly as bold. */
-float is_lone(vec2 middle, vec4 cell)
-{
-    vec2 rings = vec2(0.0);
-
-    if (cell.w <= BOLD || length(cell.xy) >= LONE_SPEED_PX)
-        return 0.0;
-    EACH_CORNER (i) {
-        vec2 way = i < 2 ? vec2(DIAGONALS[i].x, 0.0) : vec2(0.0, DIAGONALS[i].x);
-
-        rings = max(rings, vec2(cell_at(middle + RINGS_PX.x * way).w,
-                                cell_at(middle + RINGS_PX.y * way).w));
-    }
-    return is_under(min(rings.x, rings.y), LONE_CONTRAST * cell.w) *
-           is_under(length(cell.xy), LONE_SPEED_PX);
-}
-
 Rivals find_rivals(vec2 middle, vec4 cell)
 {
     vec2 own = cell.xy;
+    float contrast = cell.w;
     Rivals r;
 
     r.smoothing = vec2(0.0);
     r.spread = 0.0;
-    r.lettering = max(is_lettering(cell_at(middle - vec2(LETTER_PX, 0.0))),
-                      is_lettering(cell_at(middle + vec2(LETTER_PX, 0.0))));
-    r.lone = is_lone(middle, cell);
     EACH_CORNER (i) {
-        r.motions[i] = cell_at(middle + RIVAL_REACH_PX * DIAGONALS[i]).xy;
+        vec4 rival = cell_at(middle + RIVAL_REACH_PX * DIAGONALS[i]);
+
+        contrast = max(contrast, rival.w);
+        r.motions[i] = rival.xy;
         r.smoothing += 0.125 * (r.motions[i] - own);
         r.spread = max(r.spread, distance(r.motions[i], own));
     }
+    r.setting = find_setting(middle, length(own), contrast);
     return r;
 }
 
@@ -204,11 +161,9 @@ vec3 choose(vec4 cell, Rivals rivals, vec2 offset, Match rest)
 
     vec2 target = (centre + best.motion) * texel;
     float mismatch = best.error / (variance + cell.w * cell.w + LUMA_NOISE);
-    float redrawn = rivals.lettering * is_under(length(best.motion), REDRAWN_PX) *
-                    (1.0 - is_under(mismatch, REDRAWN_MISMATCH));
 
-    redrawn = max(redrawn, best.motion == vec2(0.0) ? 0.0 : rivals.lone);
-    doubt += MISMATCH_DOUBT * mismatch + MAX_DOUBT * redrawn * redrawn;
+    doubt += MISMATCH_DOUBT * mismatch;
+    doubt += redrawn_doubt(rivals.setting, best.motion, mismatch, best.miss);
     doubt += MAX_DOUBT * (target == clamp(target, 0.0, 1.0) ? best.hidden * best.hidden : 1.0);
     return vec3(best.motion, min(doubt, MAX_DOUBT));
 }

@@ -275,9 +275,8 @@ TEST(cuts_flashes_menus_and_sparks_leave_no_ghost)
                     picture_minus(clip_picture(r.blended, n), clip_picture(r.alone, n));
                 const double share = share_of(event, added);
 
-                /* In its own frame a spark looks like aliasing, and loses up to a quarter. */
                 test_note("frame %d: %+.3f of the event", n, share);
-                CHECK_LE(fabs(share), events[i] == sparks && n == EVENT ? 0.25 : 0.03);
+                CHECK_LE(fabs(share), events[i] == sparks && n == EVENT ? 0.04 : 0.03);
             }
         }
     }
@@ -311,7 +310,8 @@ static Picture last_digit(const Clip *out, int n)
 
 TEST(the_digits_of_a_timer_do_not_mix)
 {
-    static const struct Timer timers[] = { { 5, 1, 4 }, { 1, 1, 16 }, { 1, 2, 0 }, { 1, 3, 0 } };
+    static const struct Timer timers[] = { { 5, 1, 4 }, { 1, 1, 16 }, { 5, 1, 0 }, { 2, 1, 0 },
+                                           { 1, 1, 0 }, { 1, 2, 0 },  { 1, 3, 0 } };
 
     for (size_t i = 0; i < FF_ARRAY_ELEMS(timers); i++) {
         shown = timers[i];
