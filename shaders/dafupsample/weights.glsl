@@ -20,9 +20,9 @@ const float SMOOTH_TOLERANCE = 1e-4 * COARSENESS;
 const float PLANE_TOLERANCE = 4.5e-4 * COARSENESS;
 /*
  * A pixel searches unless more than one of its four samples is on its plane, as at a plain
- * silhouette, or one that is blurred, and so a mean already.
+ * silhouette, or most of one that is blurred, and so a mean already.
  */
-const float ENOUGH_SAMPLES = k_radius > 0 ? 0.95 : 1.3;
+const float ENOUGH_SAMPLES = k_radius > 0 ? 0.8 : 1.3;
 /* The bilinear weight from which a sample counts as one: that of the furthest at 2x. */
 const float WHOLE_TENT = 1.0 / 16.0;
 /* What a whole sample has besides its bilinear weight: with few on the plane, each must count. */

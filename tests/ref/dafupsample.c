@@ -19,7 +19,7 @@
 #define SEARCH_SPREAD    7.0
 #define SPREAD_PER_BLUR  20.0
 #define ENOUGH_SAMPLES   1.3
-#define ENOUGH_BLURRED   0.95
+#define ENOUGH_BLURRED   0.8
 #define WHOLE_TENT       (1 / 16.0)
 #define EVEN_WEIGHT      0.2
 #define SEARCH_WEIGHT    1.8
