@@ -53,9 +53,11 @@ void weigh_line(Item item)
 }
 
 /* Each thread takes a run of lines, so that it searches the list only once. */
-void weigh_lines(int thread)
+void weigh_lines(int thread, bool all_threads)
 {
-    int run = int(uint(list_length(LINES) + LINE_THREADS - 1) / LINE_THREADS);
+    uint count = list_length(LINES);
+    int run = int(all_threads ? (count + BLEND_THREADS - 1) / BLEND_THREADS
+                              : (count + LINE_THREADS - 1) / LINE_THREADS);
     int nb_items = min(list_length(LINES) - thread * run, run);
 
     if (nb_items <= 0)
@@ -116,7 +118,7 @@ void main()
     int nb_diagonals = k_diagonal_reach > 0 ? list_length(DIAGONALS) : 0;
     for (int i = BLEND_THREADS - 1 - thread; i < nb_diagonals; i += BLEND_THREADS)
         weigh_diagonal(origin, list_item(DIAGONALS, i));
-    weigh_lines(thread);
+    weigh_lines(thread, nb_diagonals == 0);
     barrier();
 
     if (!k_weights_only) {
@@ -132,7 +134,7 @@ void main()
 
         if (k_weights_only && is_inside(place))
             store_texels(origin + position_of(place), weights_at(place) / 255.0);
-        else if (is_inside(place) && WEIGHTS(place) != 0u)
+        else if (listed || is_inside(place) && WEIGHTS(place) != 0u)
             blend_pixel(tile, place);
     }
     if (out_image.own_chroma)

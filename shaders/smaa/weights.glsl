@@ -27,11 +27,15 @@ bool is_inside(int place)
     return all(lessThan(uvec2(position_of(place)), uvec2(BLEND_TILE)));
 }
 
-void clear_weights(int column)
+/* WORD threads call it. Four words in a row take one store. */
+void clear_weights(int thread)
 {
-    [[unroll]] for (int y = 0; y < BLEND_TILE; y++)
+    [[unroll]] for (int first = 0; first < BLEND_TILE * WORD; first += 4 * WORD)
     {
-        WEIGHTS(y * WORD + column) = 0u;
+        int i = first + 4 * thread;
+
+        if (i < BLEND_TILE * WORD)
+            WEIGHTS(i) = WEIGHTS(i + 1) = WEIGHTS(i + 2) = WEIGHTS(i + 3) = 0u;
     }
 }
 
@@ -62,23 +66,23 @@ const int RUN = 8, MAX_LISTED = PIXELS_SIZE - RUN;
 void list_pixels(int thread)
 {
     int first = thread * RUN;
-    uint bits = 0u;
+    uint weighted[RUN], count = 0u;
 
     if (first >= BLEND_TILE * WORD)
         return;
     [[unroll]] for (int i = 0; i < RUN; i++)
     {
-        bits |= WEIGHTS(first + i) != 0u ? 1u << i : 0u;
+        weighted[i] = min(WEIGHTS(first + i), i < RUN - 1 || is_inside(first + i) ? 1u : 0u);
+        count += weighted[i];
     }
-    bits &= ~0u >> WORD - BLEND_TILE + position_of(first).x;
-    if (bits == 0u)
+    if (count == 0u)
         return;
 
-    uint n = min(atomicAdd(NB_WEIGHTED, bitCount(bits)), MAX_LISTED);
-    do {
-        int bit = findMSB(bits);
-
-        LISTED_PIXEL(n++) = first + bit;
-        bits ^= 1u << bit;
-    } while (bits != 0u);
+    uint n = min(atomicAdd(NB_WEIGHTED, count), MAX_LISTED);
+    [[unroll]] for (int i = 0; i < RUN; i++)
+    {
+        if (weighted[i] != 0u)
+            LISTED_PIXEL(n) = first + i;
+        n += weighted[i];
+    }
 }
