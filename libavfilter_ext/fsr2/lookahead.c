@@ -17,6 +17,7 @@
 FF_POST_DECLARE_PASS(fsr2_ahead_keep, FSR2_AHEAD_KEEP_PARAMS);
 FF_POST_DECLARE_PASS(fsr2_ahead_move, FSR2_AHEAD_MOVE_PARAMS);
 FF_POST_DECLARE_PASS(fsr2_ahead_link, FSR2_AHEAD_LINK_PARAMS);
+FF_POST_DECLARE_PASS(fsr2_ahead_mark, FSR2_AHEAD_MARK_PARAMS);
 FF_POST_DECLARE_PASS(fsr2_ahead_gather, FSR2_AHEAD_GATHER_PARAMS);
 FF_POST_DECLARE_PASS(fsr2_ahead_resolve, FSR2_AHEAD_RESOLVE_PARAMS);
 FF_POST_DECLARE_PASS(fsr2_ahead_refine, FSR2_AHEAD_REFINE_PARAMS);
@@ -34,6 +35,11 @@ static int with_border(int size)
     return size + 2 * SLOT_BORDER;
 }
 
+static int slot_size_for(int size)
+{
+    return FFALIGN(with_border(size), MARK_CELL);
+}
+
 static int max_slots(const FFPostGPU *gpu, int slot_size)
 {
     return (int)gpu->pl->limits.max_tex_2d_dim / slot_size;
@@ -44,7 +50,8 @@ int ff_post_fsr2_lookahead_delay(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, int
     const AVFilterLink *link = gpu->ctx->inputs[0];
     const int wanted =
         av_clip(AHEAD_SLOTS - 1 - nb_future, AHEAD_MIN_PAST, AHEAD_MAX_PAST) + 1 + nb_future;
-    const int room = max_slots(gpu, with_border(link->w)) * max_slots(gpu, with_border(link->h));
+    const int room =
+        max_slots(gpu, slot_size_for(link->w)) * max_slots(gpu, slot_size_for(link->h));
     const bool is_new = !ahead->nb_slots;
 
     if (is_new)
@@ -75,12 +82,14 @@ static FFPostFSR2Grid choose_grid(const FFPostGPU *gpu, int nb_slots, int slot_w
     return grid;
 }
 
-/* Give an atlas a new grid, and keep what it holds. */
+/* Give an atlas a new grid, and keep what it holds. A texel covers cell by cell samples. */
 static int regrid(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, pl_tex *atlas, const char *format,
-                  const FFPostFSR2Grid *grid)
+                  int cell, const FFPostFSR2Grid *grid)
 {
-    const int w = grid->columns * grid->slot_size[0];
-    const int h = FF_POST_CEIL_DIV(ahead->nb_slots, grid->columns) * grid->slot_size[1];
+    const int *old = ahead->grid.slot_size;
+    const int slot_w = grid->slot_size[0] / cell, slot_h = grid->slot_size[1] / cell;
+    const int w = grid->columns * slot_w;
+    const int h = FF_POST_CEIL_DIV(ahead->nb_slots, grid->columns) * slot_h;
     int ret;
 
     if (!*atlas)
@@ -89,8 +98,8 @@ static int regrid(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, pl_tex *atlas, con
     FFSWAP(pl_tex, *atlas, ahead->spare);
     if ((ret = ff_post_texture(gpu, atlas, format, w, h, NULL)) < 0 ||
         (ret = FF_POST_RUN(
-             gpu, fsr2_ahead_move, w, h, .p_old_slot_size = FSR2_VEC2(ahead->grid.slot_size),
-             .p_slot_size = FSR2_VEC2(grid->slot_size), .p_old_columns = ahead->grid.columns,
+             gpu, fsr2_ahead_move, w, h, .p_old_slot_size = { old[0] / cell, old[1] / cell },
+             .p_slot_size = { slot_w, slot_h }, .p_old_columns = ahead->grid.columns,
              .p_columns = grid->columns, .old_atlas = ahead->spare, .atlas = *atlas)) < 0)
         return ret;
     return ff_post_texture(gpu, &ahead->spare, format, 1, 1, NULL);
@@ -108,8 +117,9 @@ static int make_room(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, const FFPostIma
     if (with_border(color->w) <= size[0] && with_border(color->h) <= size[1])
         return 0;
 
-    grid = choose_grid(gpu, ahead->nb_slots, FFMAX(with_border(FFMAX(color->w, link->w)), size[0]),
-                       FFMAX(with_border(FFMAX(color->h, link->h)), size[1]));
+    grid =
+        choose_grid(gpu, ahead->nb_slots, FFMAX(slot_size_for(FFMAX(color->w, link->w)), size[0]),
+                    FFMAX(slot_size_for(FFMAX(color->h, link->h)), size[1]));
     if (!grid.columns) {
         av_log(gpu->ctx, AV_LOG_ERROR,
                "The colour has grown to %dx%d, and the GPU's largest texture cannot hold %d such "
@@ -117,9 +127,10 @@ static int make_room(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, const FFPostIma
                color->w, color->h, ahead->nb_slots);
         return AVERROR(EINVAL);
     }
-    if ((ret = regrid(gpu, ahead, &ahead->color, FSR2_WORKING_FORMAT, &grid)) < 0 ||
-        (ret = regrid(gpu, ahead, &ahead->surface, "rgba16hf", &grid)) < 0 ||
-        (has_masks && (ret = regrid(gpu, ahead, &ahead->masks, "rg8", &grid)) < 0))
+    if ((ret = regrid(gpu, ahead, &ahead->color, FSR2_WORKING_FORMAT, 1, &grid)) < 0 ||
+        (ret = regrid(gpu, ahead, &ahead->surface, "rgba16hf", 1, &grid)) < 0 ||
+        (ret = regrid(gpu, ahead, &ahead->marks, "rg8", MARK_CELL, &grid)) < 0 ||
+        (has_masks && (ret = regrid(gpu, ahead, &ahead->masks, "rg8", 1, &grid)) < 0))
         return ret;
     ahead->grid = grid;
     return ff_post_buffer(gpu, &ahead->frames, sizeof(float[AHEAD_MAX_SLOTS][FRAME_FLOATS]), NULL);
@@ -173,7 +184,7 @@ int ff_post_fsr2_lookahead_add(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, const
              .in_color = in->color, .in_depth = in->pad[FSR2_DEPTH],
              .in_motion = in->pad[FSR2_MOTION], .meter = meter, .masks = masks,
              .atlas_color = ahead->color, .atlas_surface = ahead->surface,
-             .atlas_masks = ahead->masks)) < 0 ||
+             .atlas_masks = ahead->masks, .atlas_marks = ahead->marks)) < 0 ||
         (ret = link_frame(gpu, ahead, in, meter, slot)) < 0)
         return ret;
     ahead->nb_added++;
@@ -186,17 +197,20 @@ static int64_t oldest_frame(const FFPostFSR2Lookahead *ahead)
     return FFMAX(ahead->nb_added - ahead->nb_slots, 0);
 }
 
-/* The arguments for FSR2_AHEAD_WINDOW_PARAMS. */
-#define WINDOW_ARGS(ahead, out)                                                              \
-    .k_masks = (ahead)->masks != NULL, .p_size = { (float)(out)->w, (float)(out)->h },       \
-    .p_texel = { 1 / (float)(ahead)->color->params.w, 1 / (float)(ahead)->color->params.h }, \
-    .p_slot_size = FSR2_VEC2((ahead)->grid.slot_size), .p_columns = (ahead)->grid.columns,   \
-    .p_nb_slots = (ahead)->nb_slots,                                                         \
-    .p_oldest_slot = (int)(oldest_frame(ahead) % (ahead)->nb_slots),                         \
-    .p_nb_frames = (int)((ahead)->nb_added - oldest_frame(ahead)),                           \
-    .p_now = (int)((ahead)->nb_shown - oldest_frame(ahead)), .frames = (ahead)->frames,      \
-    .atlas_color = (ahead)->color, .atlas_surface = (ahead)->surface,                        \
+/* The arguments for FSR2_AHEAD_WINDOW_PARAMS and the colour; the window stops before frame end. */
+#define WINDOW_ARGS(ahead, now, end, out)                                                        \
+    .k_masks = (ahead)->masks != NULL, .p_size = { (float)(out)->w, (float)(out)->h },           \
+    .p_texel = { 1 / (float)(ahead)->color->params.w, 1 / (float)(ahead)->color->params.h },     \
+    .p_slot_size = FSR2_VEC2((ahead)->grid.slot_size), .p_columns = (ahead)->grid.columns,       \
+    .p_nb_slots = (ahead)->nb_slots,                                                             \
+    .p_oldest_slot = (int)(oldest_frame(ahead) % (ahead)->nb_slots),                             \
+    .p_nb_frames = (int)((end)-oldest_frame(ahead)), .p_now = (int)((now)-oldest_frame(ahead)),  \
+    .frames = (ahead)->frames, .atlas_color = (ahead)->color, .atlas_surface = (ahead)->surface, \
     .atlas_masks = (ahead)->masks
+
+/* The arguments for FSR2_AHEAD_SAMPLES_PARAMS. */
+#define SAMPLES_ARGS(ahead, out) \
+    WINDOW_ARGS(ahead, (ahead)->nb_shown, (ahead)->nb_added, out), .atlas_marks = (ahead)->marks
 
 /* The arguments for FSR2_AHEAD_RESOLVE_PARAMS. */
 #define RESOLVE_ARGS(ahead, size, store, out)                                                \
@@ -205,6 +219,31 @@ static int64_t oldest_frame(const FFPostFSR2Lookahead *ahead)
     .p_step = { (size)[0] / (float)(out)->w, (size)[1] / (float)(out)->h },                  \
     .means = (ahead)->means, .moments = (ahead)->moments, .meter = (ahead)->meter,           \
     .out_image = (out)
+
+static int mark_frame(FFPostGPU *gpu, const FFPostFSR2Lookahead *ahead, int64_t n, int64_t end,
+                      const FFPostImage *out)
+{
+    const float *size = ahead->slots[n % ahead->nb_slots].size;
+
+    return FF_POST_RUN(gpu, fsr2_ahead_mark, slot_size_for((int)size[0]) / MARK_CELL,
+                       slot_size_for((int)size[1]) / MARK_CELL, WINDOW_ARGS(ahead, n, end, out),
+                       .marks = ahead->marks);
+}
+
+/* A frame is marked once its witnesses have come, so the last third of the future is not yet. */
+static int mark_frames(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, const FFPostImage *out)
+{
+    const int wait = FFMIN((ahead->delay + 1) / 3, MARK_DELAY);
+    const int64_t last = FFMIN(ahead->nb_shown + ahead->delay - wait, ahead->nb_added - 1);
+    int ret = 0;
+
+    while (ahead->nb_marked <= last && ret >= 0) {
+        const int64_t n = ahead->nb_marked++;
+
+        ret = mark_frame(gpu, ahead, n, FFMIN(n + 1 + wait, ahead->nb_added), out);
+    }
+    return ret;
+}
 
 static int gather(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, const FFPostImage *out)
 {
@@ -215,7 +254,7 @@ static int gather(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, const FFPostImage 
         (ret = ff_post_texture(gpu, &ahead->moments, "rgba8", w, h, NULL)) < 0 ||
         (ret = ff_post_buffer(gpu, &ahead->meter, METER_SIZE * sizeof(float), NULL)) < 0)
         return ret;
-    return FF_POST_RUN(gpu, fsr2_ahead_gather, w / 2, h / 2, WINDOW_ARGS(ahead, out),
+    return FF_POST_RUN(gpu, fsr2_ahead_gather, w / 2, h / 2, SAMPLES_ARGS(ahead, out),
                        .k_alpha = ahead->alpha, .means = ahead->means, .moments = ahead->moments,
                        .meter = ahead->meter);
 }
@@ -244,7 +283,7 @@ static int refine(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, const float size[2
     for (int first = 0; first < nb_tiles && ret >= 0; first += band) {
         if (nb_bands > 1 && (ret = ff_post_gpu_submit(gpu)) < 0)
             return ret;
-        ret = FF_POST_RUN(gpu, fsr2_ahead_refine, nb_threads, 1, WINDOW_ARGS(ahead, out),
+        ret = FF_POST_RUN(gpu, fsr2_ahead_refine, nb_threads, 1, SAMPLES_ARGS(ahead, out),
                           RESOLVE_ARGS(ahead, size, store, out), .p_delay = ahead->delay,
                           .p_tiles = { first, FFMIN(first + band, nb_tiles) },
                           .weights = ahead->weights);
@@ -281,9 +320,9 @@ int ff_post_fsr2_lookahead_show(FFPostGPU *gpu, FFPostFSR2Lookahead *ahead, bool
                                 const FFPostImage *out)
 {
     const int slot = (int)(ahead->nb_shown % ahead->nb_slots);
-    int ret = gather(gpu, ahead, out);
+    int ret;
 
-    if (ret < 0)
+    if ((ret = mark_frames(gpu, ahead, out)) < 0 || (ret = gather(gpu, ahead, out)) < 0)
         return ret;
     ret = samples || !ahead->slots[slot].sharpness
               ? resolve(gpu, ahead, slot, samples ? RESOLVE_SAMPLES : RESOLVE_PICTURE, out)

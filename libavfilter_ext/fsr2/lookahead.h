@@ -19,11 +19,11 @@ typedef struct FFPostFSR2Grid {
 typedef struct FFPostFSR2Lookahead {
     /* The window: a ring of frames, in which frame n takes slot n % nb_slots */
     FFPostFSR2Grid grid;
-    pl_tex color, surface, masks; ///< atlases; see shaders/fsr2/ahead_keep.glsl
-    pl_tex spare;                 ///< an atlas that frames have outgrown, shrunk to nothing
-    pl_buf frames;                ///< FRAME_FLOATS for each slot
+    pl_tex color, surface, masks, marks; ///< atlases; see shaders/fsr2/ahead_keep.glsl
+    pl_tex spare;                        ///< an atlas that frames have outgrown, shrunk to nothing
+    pl_buf frames;                       ///< FRAME_FLOATS for each slot
     int nb_slots, delay;
-    int64_t nb_added, nb_shown;
+    int64_t nb_added, nb_marked, nb_shown;
     int64_t next_index; ///< the camera's index in a frame that follows the newest
     bool alpha;
     struct {

@@ -40,6 +40,12 @@ float passes(vec2 range, float value)
     return clamp((value - range.y) / (range.x - range.y), 0.0, 1.0);
 }
 
+/* 1 if a step of light, in stops of working colour, is too small to be seen. */
+float steadiness(float stops)
+{
+    return passes(vec2(0.02, 0.06), abs(stops));
+}
+
 /* 1 if two render sizes blur the picture so nearly alike that their levels can be compared. */
 float size_likeness(vec2 a, vec2 b)
 {

@@ -3,7 +3,8 @@
  *
  * A first small network, the scout, looks at the nearest frames and learns how much this place
  * flickers by aliasing alone. With that, a second, the judge, says for each frame what it costs:
- * for itself, and for all the frames beyond it. Each unit of cost halves a frame's weight.
+ * for itself, and for all the frames beyond it. Each unit of cost halves a frame's weight. What
+ * they would take for aliasing, sparks and small steps of light, comes from ahead_mark.glsl.
  *
  * Writes the mean of each pixel, in the working colour of the present, and the moments of its
  * samples; and the gain of the present into meter.
@@ -29,6 +30,7 @@ const float STRICTNESS = 4.0; /* how many times more costs count under the compo
  * nor within some times its usual step, since relighting by that would copy the present's noise. */
 const vec2 EVEN_ENOUGH = vec2(0.25, 0.15);
 const float TRACE = 0.03, NOISE_MARGIN = 3.0;
+const float MARK_SLACK = 3.0; /* times the usual step on the quieter side */
 
 /* The judge can miss a change of tint at the same level. So a tint costs, once it is beyond what
  * these times the roughness of chroma, the noise of the level and 1 explain. */
@@ -110,6 +112,7 @@ struct Report {
     float usual_shade; /* the mean of the nearest frames, in which a steady change cancels */
     float evenness;    /* 1 where frames may be relit */
     float noise;       /* the usual step of the shade */
+    float slack;       /* how far a marked change of light may be from the shade */
     float per_tint;    /* from a change of tint to its cost */
     float per_shade;   /* the same for a shade */
     vec2 worth;        /* of the present's own samples, and of its interpolation */
@@ -151,6 +154,7 @@ Report scout(Track present, vec3 roughness)
     float per_shade = float(abs(present.geometry.y) < ONE_SURFACE) * EXCESS_COST /
                       dot(SHADE_EXCUSES, vec2(min(quiet.x, quiet.y), 1.0));
     return Report(advice, usual, passes(EVEN_ENOUGH, roughness.z), noise,
+                  MARK_SLACK * min(noise, min(quiet.x, quiet.y)),
                   EXCESS_COST / dot(TINT_EXCUSES, vec3(roughness.y, noise, 1.0)), per_shade, worth);
 }
 
@@ -178,19 +182,35 @@ float relightable(Report report, float shade, float contrast)
            (shade * shade + doubt * doubt + 1e-12);
 }
 
+/* The part of a marked change of light that a block's own shade allows. Marks are coarse. */
+float borne_out(Report report, float shade, float marked)
+{
+    float allowed = clamp(marked, shade - report.slack, shade + report.slack);
+
+    return clamp(allowed, min(marked, 0.0), max(marked, 0.0));
+}
+
+float cost_of_losing(float part)
+{
+    return -log2(max(1.0 - part, TINY));
+}
+
 /* Returns the worth that the judge gives the nearest frame. */
 float gather_side(inout Sums sums, Track present, vec4 own, Report report, int side)
 {
     vec2 own_masks = masks_at(window[p_now], present.at);
     Track track = present;
     vec3 found = look_ahead(present, side, 1);
-    float cost = 0.0, drift = report.usual_shade, last_shade = 0.0, nearest_worth = 0.0;
+    Marks marks = marks_at(window[p_now], present.at);
+    float cost = cost_of_losing(marks.spark), steps = side < 0 ? marks.step : 0.0;
+    float drift = report.usual_shade, last_shade = 0.0, nearest_worth = 0.0;
     vec2 tinge = vec2(0.0), last_tint = vec2(0.0);
 
     for (int n = 1; n <= nb_frames_on(side) && cost < MAX_COST; n++) {
         Frame frame = window[frame_index(side, n)];
 
         advance(track, found, side, n);
+        marks = marks_at(frame, track.at);
         Splat samples = splat(frame, track.at);
         vec4 color = mean_color(samples) * vec4(vec3(frame.scale), 1.0);
         vec2 moved = track.at - present.at; /* by whole samples: the frame shows nothing new */
@@ -215,19 +235,22 @@ float gather_side(inout Sums sums, Track present, vec4 own, Report report, int s
             vec2 masks = max(own_masks, masks_at(frame, track.at));
             verdict.lasting *= mix(1.0, STRICTNESS, masks.g);
             verdict.passing *= mix(1.0, STRICTNESS, masks.g);
-            verdict.lasting -= log2(max(1.0 - masks.r, TINY));
+            verdict.lasting += cost_of_losing(masks.r);
         }
         verdict.relight *= frame.likeness * relightable(report, shade, contrast);
         verdict.passing += max(spread(tint) * report.per_tint - EXCESS_COST, 0.0);
+        float lighter =
+            mix(borne_out(report, shade, climb(steps, marks, side)), shade, verdict.relight);
         if (k_alpha && min(color.a, own.a) < OPAQUE)
-            verdict.relight = 0.0;
+            lighter = 0.0;
         cost += is_in_picture(track) ? verdict.lasting : MAX_COST;
         float worth = max(exp2(-cost - verdict.passing) - exp2(-MAX_COST), 0.0);
+        worth *= 1.0 - marks.spark;
         nearest_worth = n == 1 ? worth : nearest_worth;
 
         if (abs(track.geometry.y) < ONE_SURFACE)
             worth *= exp2(min(EXCESS_COST - abs(shade) * report.per_shade, 0.0));
-        add_splat(sums, samples, worth, frame.scale * exp2(-verdict.relight * shade));
+        add_splat(sums, samples, worth, frame.scale * exp2(-lighter));
     }
     return nearest_worth;
 }
@@ -271,7 +294,9 @@ void main()
     Sums sums = NO_SUMS;
     Splat samples = splat(window[p_now], present.at);
 
-    add_splat(sums, between, report.worth.y, 1.0);
+    /* A sure spark has only the present, whose samples alone would make it blocky. */
+    float spark = marks_at(window[p_now], present.at).spark;
+    add_splat(sums, between, report.worth.y + spark * spark * spark * spark, 1.0);
     add_splat(sums, samples, report.worth.x, 1.0);
 
     float previous_worth;

@@ -4,6 +4,7 @@
  *   atlas_color    working colour
  *   atlas_surface  motion in output pixels, log2 of depth, and the level of the 3x3 samples around
  *   atlas_masks    reactive and composition
+ *   atlas_marks    none, until ahead_mark.glsl has seen the frame
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
@@ -52,6 +53,8 @@ void keep_surface(ivec2 offset, ivec2 pos)
     if (!in_slot(pos))
         return;
     imageStore(atlas_surface, p_origin + pos, round_to_half(surface));
+    if ((pos + SLOT_BORDER) % MARK_CELL == ivec2(0))
+        imageStore(atlas_marks, (p_origin + pos) / MARK_CELL, vec4(0.0, STEP_ZERO, 0.0, 0.0));
     if (k_masks)
         imageStore(atlas_masks, p_origin + pos,
                    texelFetch(masks, clamp(pos, ivec2(0), in_color_size - 1), 0));

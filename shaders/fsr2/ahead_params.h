@@ -19,6 +19,14 @@
 /* The window is an atlas with a slot for each frame, and a border around each. */
 #define SLOT_BORDER 1
 
+/* A frame is marked in cells of this many samples a side. Slots are whole cells, so a place has the
+ * same uv in the atlas of marks as in the others. */
+#define MARK_CELL  2
+#define MARK_DELAY 6 /* it is marked once this many more have come, at most */
+
+/* A step of light, in stops of working colour, is stored with this added. */
+#define STEP_ZERO (128.0 / 255.0)
+
 /* The floats that describe the frame in a slot. */
 #define FRAME_SIZE      0 /* width and height */
 #define FRAME_JITTER    2 /* x and y */
@@ -43,7 +51,8 @@
     X(NEAREST, sampler2D, masks)     \
     X(WRITE, image2D, atlas_color)   \
     X(WRITE, image2D, atlas_surface) \
-    X(WRITE, image2D, atlas_masks)
+    X(WRITE, image2D, atlas_masks)   \
+    X(WRITE, image2D, atlas_marks)
 
 #define FSR2_AHEAD_MOVE_GROUP 32, 8
 #define FSR2_AHEAD_MOVE_PARAMS(X)    \
@@ -82,13 +91,24 @@
     X(VALUE, int, p_nb_frames)          \
     X(VALUE, int, p_now)                \
     X(READ_BUFFER, float, frames)       \
-    X(NEAREST, sampler2D, atlas_color)  \
     X(LINEAR, sampler2D, atlas_surface) \
     X(LINEAR, sampler2D, atlas_masks)
 
+#define FSR2_AHEAD_MARK_GROUP 16, 16
+#define FSR2_AHEAD_MARK_PARAMS(X)     \
+    FSR2_AHEAD_WINDOW_PARAMS(X)       \
+    X(LINEAR, sampler2D, atlas_color) \
+    X(WRITE, image2D, marks)
+
+/* For those that take its samples. */
+#define FSR2_AHEAD_SAMPLES_PARAMS(X)   \
+    FSR2_AHEAD_WINDOW_PARAMS(X)        \
+    X(NEAREST, sampler2D, atlas_color) \
+    X(LINEAR, sampler2D, atlas_marks)
+
 #define FSR2_AHEAD_GATHER_GROUP 8, 16
 #define FSR2_AHEAD_GATHER_PARAMS(X) \
-    FSR2_AHEAD_WINDOW_PARAMS(X)     \
+    FSR2_AHEAD_SAMPLES_PARAMS(X)    \
     X(CONSTANT, bool, k_alpha)      \
     X(READ_WRITE, image2D, means)   \
     X(READ_WRITE, image2D, moments) \
@@ -127,7 +147,7 @@
 
 #define FSR2_AHEAD_REFINE_GROUP (REFINE_COLUMNS * REFINE_LINES), 1
 #define FSR2_AHEAD_REFINE_PARAMS(X) \
-    FSR2_AHEAD_WINDOW_PARAMS(X)     \
+    FSR2_AHEAD_SAMPLES_PARAMS(X)    \
     FSR2_AHEAD_RESOLVE_PARAMS(X)    \
     X(VALUE, int, p_delay)          \
     X(VALUE, ivec2, p_tiles)        \

@@ -115,7 +115,8 @@ Peeled peel(vec2 uv, Track present, Palette palette)
         Track track = present;
         vec3 found = look_ahead(present, side, 1);
         vec2 decays = vec2(1.0);
-        float worth = 1.0;
+        Marks marks = marks_at(window[p_now], present.at);
+        float worth = 1.0, steps = side < 0 ? marks.step : 0.0;
 
         [[dont_unroll]] for (int n = max(side, 0); n <= nb_frames_on(side) && worth > 0.0; n++)
         {
@@ -126,13 +127,16 @@ Peeled peel(vec2 uv, Track present, Palette palette)
                 vec2 masks = max(own_masks, masks_at(frame, track.at));
                 worth *= float(is_in_picture(track)) * (1.0 - max(masks.r, masks.g));
                 decays *= DECAYS;
+                marks = marks_at(frame, track.at);
+                frame.scale *= exp2(-climb(steps, marks, side));
             }
 
             /* Jitter cannot take an outline past all four samples: a thing has come or gone. */
             vec4 gaps = gaps_around(frame, track);
             worth *= float(abs(count_covered(gaps) - own_cover) < 4.0);
             gaps = for_each_pixel(frame, track.at, gaps);
-            peel_frame(peeled, frame, track.at, gaps, palette, worth * decays);
+            peel_frame(peeled, frame, track.at, gaps, palette,
+                       worth * decays * (1.0 - marks.spark));
             peeled.crossed += n > 0 ? worth * dot(step(LOST_DEPTH, abs(gaps)), vec4(1.0)) : 0.0;
         }
     }

@@ -51,6 +51,8 @@ void refine_tile(ivec2 origin)
     /* What stands still has settled by the end of a shot, and must not twitch now. */
     bool is_wanted =
         frame_value(p_now, FRAME_AGE) < NB_FIRST || spread(present.motion) >= AT_REST.y;
+    /* The refiner would take a spark for aliasing. */
+    is_wanted = is_wanted && marks_at(window[p_now], present.at).spark < 0.5;
     Drafts drafts = make_drafts(uv, present);
     real4 outputs[] = predict(drafts.features);
     mat4 own = splat(window[p_now], present.at).color, colors;

@@ -13,6 +13,9 @@
  * a pixel's square, so the frame's other samples would count next to nothing. */
 const float FALLOFF = 8.0;
 
+/* Widens the mark of a spark to the samples around its cell, which hold its rim. */
+const float SPARK_GAIN = 2.0;
+
 struct Splat {
     mat4 color; /* working colour, for each pixel */
     vec4 weight;
@@ -31,6 +34,26 @@ vec4 color_at(vec2 uv)
 {
     vec4 color = textureLod(atlas_color, uv, 0.0);
     return vec4(color.rgb, k_alpha ? color.a : 1.0);
+}
+
+/* Like masks, marks act beside the networks, which are trained without them. */
+struct Marks {
+    float spark; /* from 0 to 1 */
+    float step;  /* of light, from the frame before */
+};
+
+Marks marks_at(Frame frame, vec2 at)
+{
+    vec2 marks = textureLod(atlas_marks, uv_within(frame, at), 0.0).rg;
+    return Marks(clamp(SPARK_GAIN * marks.r, 0.0, 1.0), marks.g - STEP_ZERO);
+}
+
+/* How much lighter the steps make a frame than the present. Takes the frames of one side in turn,
+ * with a sum that starts as the present's step for the past, and as 0 for the future. */
+float climb(inout float sum, Marks marks, int side)
+{
+    sum += marks.step;
+    return side > 0 ? sum : marks.step - sum;
 }
 
 /* The two columns and the two rows of a block, among the samples. */

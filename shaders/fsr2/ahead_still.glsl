@@ -8,7 +8,7 @@
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
 
-#include "fsr2/ahead_track.glsl"
+#include "fsr2/ahead_samples.glsl"
 
 const float MAX_KEPT = 0.97;
 
@@ -60,7 +60,9 @@ float stillness(Track present, float previous_worth)
     float age = frame_value(p_now, FRAME_AGE);
     float kept = min(age / (age + 1.0), MAX_KEPT) * passes(AT_REST, spread(present.motion)) *
                  (1.0 - masks_at(window[p_now], present.at).r);
+    Marks marks = marks_at(window[p_now], present.at);
 
+    kept *= (1.0 - marks.spark) * steadiness(marks.step);
     if (pos == present.pos)
         kept *= passes(AGREEMENT, previous_worth);
     else if (kept > 0.0)

@@ -20,7 +20,7 @@ const float DISTANCE_COST = 0.01; /* only decides between equal depths */
 const float MAX_WIRE_SLIP = 1.5;
 
 /* The far future serves the first frames of a shot. Beside this much past it adds only time. */
-const int ENOUGH_PAST = AHEAD_MIN_PAST, ENOUGH_FUTURE = 12;
+const int ENOUGH_PAST = AHEAD_MIN_PAST, ENOUGH_FUTURE = 11;
 
 const float STILL_PX = 0.05;
 const vec2 AT_REST = vec2(0.002, 0.02); /* output pixels a frame: from surely to surely not */
@@ -35,7 +35,8 @@ struct Frame {
 };
 
 shared Frame window[AHEAD_MAX_SLOTS]; /* from the oldest on; the present is at p_now */
-shared int nb_past, nb_future;        /* the frames of the same shot that are used */
+shared int before_cut;
+int nb_past, nb_future; /* the frames of the same shot that are used */
 
 struct Track {
     vec2 pos, motion; /* output pixels */
@@ -55,21 +56,23 @@ vec2 frame_pair(int index, int field)
     return vec2(frame_value(index, field), frame_value(index, field + 1));
 }
 
+ivec2 slot_corner(int index)
+{
+    int slot = (p_oldest_slot + index) % p_nb_slots;
+    return ivec2(slot % p_columns, slot / p_columns) * p_slot_size;
+}
+
 void load_window()
 {
-    int index = int(gl_LocalInvocationIndex), slot = (p_oldest_slot + index) % p_nb_slots;
+    int index = int(gl_LocalInvocationIndex);
 
-    if (index == 0) {
-        nb_past = min(p_now, int(frame_value(p_now, FRAME_AGE)));
-        nb_future = p_nb_frames - 1 - p_now;
-        if (nb_past >= ENOUGH_PAST)
-            nb_future = min(nb_future, ENOUGH_FUTURE);
-    }
+    if (index == 0)
+        before_cut = p_nb_frames - 1 - p_now;
     barrier();
 
     if (index < p_nb_frames) {
         vec2 size = frame_pair(index, FRAME_SIZE);
-        ivec2 origin = ivec2(slot % p_columns, slot / p_columns) * p_slot_size + SLOT_BORDER;
+        ivec2 origin = slot_corner(index) + SLOT_BORDER;
         float stops = frame_value(index, FRAME_STOPS) - frame_value(p_now, FRAME_STOPS);
 
         window[index] = Frame(size / p_size, frame_pair(index, FRAME_JITTER) - 0.5,
@@ -77,9 +80,11 @@ void load_window()
                               exp2(clamp(stops, -MAX_SCALE_STOPS, MAX_SCALE_STOPS)),
                               size_likeness(size, frame_pair(p_now, FRAME_SIZE)));
         if (index > p_now && frame_value(index, FRAME_AGE) == 0.0)
-            atomicMin(nb_future, index - 1 - p_now);
+            atomicMin(before_cut, index - 1 - p_now);
     }
+    nb_past = min(p_now, int(frame_value(p_now, FRAME_AGE)));
     barrier();
+    nb_future = nb_past < ENOUGH_PAST ? before_cut : min(before_cut, ENOUGH_FUTURE);
 }
 
 vec2 among_samples(Frame frame, vec2 pos)
@@ -102,6 +107,11 @@ vec2 atlas_uv(Frame frame, vec2 at)
     return frame.origin + at * p_texel;
 }
 
+vec2 uv_within(Frame frame, vec2 at)
+{
+    return atlas_uv(frame, within(frame, at));
+}
+
 /* The surface of the sample nearest to a place. */
 vec3 surface_at(Frame frame, vec2 at)
 {
@@ -110,13 +120,12 @@ vec3 surface_at(Frame frame, vec2 at)
 
 vec4 mean_surface(Frame frame, vec2 at)
 {
-    return textureLod(atlas_surface, atlas_uv(frame, within(frame, at)), 0.0);
+    return textureLod(atlas_surface, uv_within(frame, at), 0.0);
 }
 
 vec2 masks_at(Frame frame, vec2 at)
 {
-    return k_masks ? textureLod(atlas_masks, atlas_uv(frame, within(frame, at)), 0.0).rg
-                   : vec2(0.0);
+    return k_masks ? textureLod(atlas_masks, uv_within(frame, at), 0.0).rg : vec2(0.0);
 }
 
 float level_of(Frame frame, vec4 surface)

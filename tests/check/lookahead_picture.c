@@ -294,6 +294,132 @@ TEST(nothing_shows_early_in_a_first_frame)
     }
 }
 
+/* A lamp goes on or off behind a fence, whose flicker is as large as the change. */
+typedef struct Lamp {
+    int frame;
+    double wall_speed, bar_speed;
+    double most_early; /* of the change */
+} Lamp;
+
+static Lamp lamp;
+static double lamp_gain;
+
+static void lamp_behind_bars(ShotSample *s, double x, double y, int n)
+{
+    shot_set_gray(s, shot_texture(0.5 * (x - lamp.wall_speed * n), 0.5 * y));
+    s->motion[0] = (float)-lamp.wall_speed;
+    scale_color(s, n >= lamp.frame && fabs(x - 32) < 10 && fabs(y - 18) < 10 ? lamp_gain : 1);
+    if (fmod(x + 0.2 * y - lamp.bar_speed * n + 100, 5) < 1)
+        *s = (ShotSample){ { 0, 0, 0, 1 }, .depth = 1, .motion = { (float)-lamp.bar_speed } };
+}
+
+static Clip *upscale_lamp(double gain)
+{
+    lamp_gain = gain;
+    return shot_upscale(
+        SHOT(lamp_behind_bars, .w = EVENT_W, .h = EVENT_H, .nb_frames = lamp.frame + 12),
+        ":check=0");
+}
+
+TEST(light_behind_bars_changes_on_time)
+{
+    static const Lamp lamps[] = {
+        { EVENT, 0, 0, 0.08 },      { EVENT, 0.37, 0.37, 0.08 }, { EVENT, 0.37, 0, 0.11 },
+        { EVENT, 0.37, 0.6, 0.08 }, { EVENT, 1.25, 0, 0.17 },    { 1, 0, 0, 0.17 },
+        { 1, 0.37, 0.37, 0.17 },    { 1, 0.37, 0, 0.17 },
+    };
+
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(lamps); i++) {
+        const Clip *plain;
+        double early = 0, late = 0;
+
+        lamp = lamps[i];
+        plain = upscale_lamp(1);
+        for (int sign = -1; sign <= 1; sign += 2) {
+            const Clip *out = upscale_lamp(1 + 0.3 * sign);
+
+            for (int n = FFMAX(lamp.frame - 4, 0); n < lamp.frame + 4; n++) {
+                const double gain =
+                    mean_of_square(clip_picture(out, n)) / mean_of_square(clip_picture(plain, n));
+                const double part = (gain - 1) / (lamp_gain - 1);
+
+                if (n < lamp.frame)
+                    early = fmax(early, fabs(part));
+                else
+                    late = fmax(late, fabs(1 - part));
+            }
+        }
+        test_context("frame %d, speeds %g and %g", lamp.frame, lamp.wall_speed, lamp.bar_speed);
+        test_note("%.2f of it is early, and %.2f late", early, late);
+        CHECK_LE(early, lamp.most_early);
+        CHECK_LE(late, 0.12);
+    }
+}
+
+static void gravel(ShotSample *s, double x, double y, int n)
+{
+    uint32_t seed = (uint32_t)(1.3 * (x - 0.37 * n) + 100) * 997 + (uint32_t)(1.3 * y + 100);
+
+    random_float(&seed);
+    shot_set_gray(s, 0.3 + 0.3 * random_float(&seed));
+    s->motion[0] = -0.37f;
+}
+
+/* How far inside a shadow that moves by 4 pixels a frame. */
+static double into_shadow(double x, double y, int n)
+{
+    return 8 - fabs(x - 32 - 4 * (n - EVENT) + 0.4 * (y - 18));
+}
+
+static void fast_shadow(ShotSample *s, double x, double y, int n)
+{
+    gravel(s, x, y, n);
+    scale_color(s, into_shadow(x, y, n) > 0 ? 0.35 : 1);
+}
+
+/* The error in frame EVENT over the level: within a pixel of the shadow's edge, and inside it. */
+static void shadow_errors(Picture out, double errors[2])
+{
+    double squares[2] = { 0 }, levels[2] = { 0 };
+
+    for (int i = 0; i < out.w * out.h; i++) {
+        const int x = i % out.w, y = i / out.w;
+        const double depth = into_shadow((x + 0.5) / 2, (y + 0.5) / 2, EVENT);
+        double expected = 0;
+
+        for (int k = 0; k < 16 && depth > -1; k++) {
+            const int column = k % 4, row = k / 4;
+            ShotSample s;
+
+            fast_shadow(&s, (x + (column + 0.5) / 4) / 2, (y + (row + 0.5) / 4) / 2, EVENT);
+            expected += s.color[0] / 16;
+        }
+        if (depth > -1) {
+            squares[depth > 1] += pow(*picture_at(out, x, y) - expected, 2);
+            levels[depth > 1] += expected * expected;
+        }
+    }
+    for (int i = 0; i < 2; i++)
+        errors[i] = sqrt(squares[i] / levels[i]);
+}
+
+/* Only the present shows where the edge is, but the other frames still show the texture. */
+TEST(a_fast_shadow_keeps_its_edge_and_its_texture)
+{
+    const Shot shot = SHOT(fast_shadow, .w = EVENT_W, .h = EVENT_H, .nb_frames = EVENT + 12);
+    double ahead[2], alone[2];
+
+    shadow_errors(clip_picture(shot_upscale(shot, ""), EVENT), ahead);
+    frame_set_number(clip_frame(shot.color, EVENT), "ffpost.reset", 1);
+    frame_set_number(clip_frame(shot.color, EVENT + 1), "ffpost.reset", 1);
+    shadow_errors(clip_picture(shot_upscale(shot, ""), EVENT), alone);
+
+    test_note("off by %.3f at the edge and %.3f inside; from one frame %.3f and %.3f", ahead[0],
+              ahead[1], alone[0], alone[1]);
+    CHECK_LE(ahead[0], 1.1 * alone[0]);
+    CHECK_LE(ahead[1], 0.8 * alone[1]);
+}
+
 TEST(a_shot_ends_at_a_cut_as_at_the_end_of_the_stream)
 {
     const Shot declared = SHOT(shot_pan, .w = EVENT_W, .h = EVENT_H, .nb_frames = EVENT + 8);
