@@ -239,7 +239,8 @@ TEST(slanted_slab_counts_depth)
 {
     static const struct {
         double degrees, heading, tolerance;
-    } cases[] = { { 30, 0, 0.012 }, { 45, 0, 0.02 }, { -60, 0, 0.04 }, { 60, M_PI_2, 0.01 } };
+    } cases[] = { { 30, 0, 0.012 },     { 45, 0, 0.02 }, { -60, 0, 0.04 },
+                  { 60, M_PI_2, 0.01 }, { 70, 0, 0.09 }, { 80, 0, 0.2 } };
 
     for (size_t i = 0; i < FF_ARRAY_ELEMS(cases); i++) {
         Scene scene = { 192, 192, 20, { 4, 2, 1 }, plane, shadow_edge, 300 };
