@@ -36,10 +36,11 @@ FF_POST_DECLARE_PASS(core_remember, CORE_REMEMBER_PARAMS);
 
 /*
  * Where depth says nothing, a rival must leave at most this part of the error where it differs,
- * and remove this part of the whole picture's.
+ * remove this part of the whole picture's, and lead by this part of the points that vote.
  */
 #define CLEARLY_BETTER 0.6f
 #define MIN_SHARE      0.25f
+#define MIN_MAJORITY   0.5f
 
 /* A jitter must gain this part of what the best shift of each frame on its own would. */
 #define JITTER_FIT 0.8f
@@ -262,17 +263,14 @@ static bool is_proven(const FFPostCheck *c, int rival)
     /* Behind a fence, motion that spans its period fits the fence, but so does no motion. */
     if (significance(sums, SUM_LEAD) < SIGNIFICANT)
         return false;
-    /*
-     * Nor is it enough to dodge the bars. The rival must fit better between them; or as well, and
-     * take fewer points to something farther, which right motion never does.
-     */
-    if (significance(sums, SUM_OPEN_GAIN) <
-        (significance(sums, SUM_SOLID_GAIN) > SUGGESTIVE ? -SUGGESTIVE : SUGGESTIVE))
+    /* Nor is it enough to fit the bars, or the edges of shadows: most points must fit better. */
+    if (significance(sums, SUM_VOTE) < SIGNIFICANT)
         return false;
     /* Slow motion along one axis may cross no silhouette; a flip then has to fit it closely. */
     if (depth > SIGNIFICANT || (flips_one_axis && wins(sums, SIGNIFICANT + SUGGESTIVE)))
         return sums[SUM_ERROR] < other_error;
     return sums[SUM_ERROR] < CLEARLY_BETTER * other_error &&
+           sums[SUM_VOTE] > MIN_MAJORITY * sums[SUM_SQUARED_VOTE] &&
            sums[SUM_GAIN] > MIN_SHARE * c->sums[FF_POST_RIVAL_DECLARED][SUM_ERROR];
 }
 

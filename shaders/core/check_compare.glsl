@@ -11,6 +11,7 @@
 
 const float SAME_WARP_PX = 0.1;
 const float MAX_ERROR = 0.25; /* so that highlights and disocclusions do not decide alone */
+const float MIN_VOTE = 5e-4;  /* a smaller gain is rounding */
 
 /* In log2 depth. Less than the first is no silhouette, and may be the camera's own advance. */
 const float MIN_DEPTH_ERROR = 0.05;
@@ -35,14 +36,34 @@ float farther_before(vec2 range, vec2 pos)
     return float(before > range.y + OTHER_SURFACE) - float(before < range.x - OTHER_SURFACE);
 }
 
-/* In brightness, relative so that exposure does not matter; in depth; and in depth past all
- * that is around the probe. */
-vec3 errors(vec4 surface, vec2 pos)
+/* In brightness, relative so that exposure does not matter; and in depth. */
+vec2 errors(vec2 surface, vec2 pos)
 {
     vec2 previous = previous_surface(pos);
-    vec2 error = abs(previous - surface.xy) / vec2(previous.x + surface.x + 1e-6, 1.0);
-    return vec3(min(error.x, MAX_ERROR),
-                clamp(vec2(error.y, previous.y - surface.w), MIN_DEPTH_ERROR, MAX_DEPTH_ERROR));
+    vec2 error = abs(previous - surface) / vec2(previous.x + surface.x + 1e-6, 1.0);
+    return vec2(min(error.x, MAX_ERROR), clamp(error.y, MIN_DEPTH_ERROR, MAX_DEPTH_ERROR));
+}
+
+/* The least log2 depth of all that a brightness of the previous frame is made of. */
+float nearest_before(vec2 pos)
+{
+    vec2 first = floor(clamp(pos, vec2(0.0), p_size - 1.0));
+    vec4 depths = vec4(1e30);
+
+    for (int i = 0; i < 4; i++) {
+        vec2 corner = first + 2.0 * vec2(i & 1, i >> 1);
+        depths = min(depths, textureGather(surfaces, corner / vec2(textureSize(surfaces, 0)), 1));
+    }
+    return min(min(depths.x, depths.y), min(depths.z, depths.w));
+}
+
+/* A point says nothing about its own motion where its brightness is partly a nearer thing's. */
+bool is_in_the_open(int probe, float depth, vec2 pos, vec2 other_pos)
+{
+    float limit = depth - OTHER_SURFACE;
+
+    return probes[PROBE_SIZE * probe + PROBE_NEAREST].x > limit && nearest_before(pos) > limit &&
+           nearest_before(other_pos) > limit;
 }
 
 void main()
@@ -63,10 +84,10 @@ void main()
             (distance(pos, declared_pos) < SAME_WARP_PX || pos != clamp(pos, vec2(-1.0), p_size)))
             continue;
 
-        vec3 error = errors(surface, pos);
-        vec3 gain = errors(surface, declared_pos) - error;
-        float open_gain = error.y + max(gain.y, 0.0) <= MIN_DEPTH_ERROR ? gain.x : 0.0;
-        float lead = errors(surface, place.xy + p_jitter_change).x - error.x;
+        vec2 error = errors(surface.xy, pos);
+        vec2 gain = errors(surface.xy, declared_pos) - error;
+        float lead = errors(surface.xy, place.xy + p_jitter_change).x - error.x;
+        bool votes = abs(gain.x) > MIN_VOTE && is_in_the_open(i, surface.y, pos, declared_pos);
         float farther = farther_before(surface.zw, pos);
         sum[SUM_POINTS] += 1.0;
         sum[SUM_ERROR] += error.x;
@@ -79,10 +100,8 @@ void main()
         sum[SUM_SQUARED_LEAD] += lead * lead;
         sum[SUM_FARTHER] += farther;
         sum[SUM_SQUARED_FARTHER] += farther * farther;
-        sum[SUM_OPEN_GAIN] += open_gain;
-        sum[SUM_SQUARED_OPEN_GAIN] += open_gain * open_gain;
-        sum[SUM_SOLID_GAIN] += gain.z;
-        sum[SUM_SQUARED_SOLID_GAIN] += gain.z * gain.z;
+        sum[SUM_VOTE] += votes ? sign(gain.x) : 0.0;
+        sum[SUM_SQUARED_VOTE] += float(votes);
     }
 
     partial[thread] = sum;

@@ -116,7 +116,8 @@
 #define PROBE_COLOR   2 /* the stored numbers of each pad */
 #define PROBE_DEPTH   3
 #define PROBE_MOTION  4
-#define PROBE_SIZE    5
+#define PROBE_NEAREST 5 /* the least log2 depth of all that its brightness is made of */
+#define PROBE_SIZE    6
 
 #define CORE_CHECK_PROBE_GROUP 8, 8
 #define CORE_CHECK_PROBE_PARAMS(X)    \
@@ -152,11 +153,9 @@
 #define SUM_SQUARED_LEAD       8
 #define SUM_FARTHER            9 /* 1 where the warp meets something farther, -1 where nearer */
 #define SUM_SQUARED_FARTHER    10
-#define SUM_OPEN_GAIN          11 /* the gain where both warps meet the point's own surface */
-#define SUM_SQUARED_OPEN_GAIN  12
-#define SUM_SOLID_GAIN         13 /* the gain in depth, counting only what is farther than the point */
-#define SUM_SQUARED_SOLID_GAIN 14
-#define NB_SUMS                15
+#define SUM_VOTE               11 /* the sign of the gain, where nothing nearer is in the way */
+#define SUM_SQUARED_VOTE       12
+#define NB_SUMS                13
 #define COMPARE_THREADS        64
 
 #define CORE_CHECK_COMPARE_GROUP COMPARE_THREADS, 1

@@ -222,6 +222,58 @@ TEST(a_pan_behind_bars_passes)
     }
 }
 
+/* A wall that slides behind bars, under shadows that move in their own way. */
+static struct {
+    double speed[2], grain, contrast;
+    double bar_pitch, bar_speed;
+    double shadow_speed[2], shadow_size, shadow_light;
+} world;
+
+static void shaded_wall(ShotSample *s, double x, double y, int n)
+{
+    const double u = (x - world.speed[0] * n) * world.grain,
+                 v = (y - world.speed[1] * n) * world.grain;
+    const double shade = sin((x - world.shadow_speed[0] * n) / world.shadow_size) +
+                         sin((y - world.shadow_speed[1] * n) / world.shadow_size + 1);
+
+    shot_set_gray(s, (0.5 + world.contrast * (shot_texture(u, v) - 0.5)) *
+                         (shade > 0.3 ? world.shadow_light : 1));
+    s->motion[0] = (float)-world.speed[0];
+    s->motion[1] = (float)-world.speed[1];
+    if (world.bar_pitch > 0 && fmod(x + 0.2 * y - world.bar_speed * n + 100, world.bar_pitch) < 1)
+        *s = (ShotSample){ { 0, 0, 0, 1 }, .depth = 1, .motion = { (float)-world.bar_speed } };
+}
+
+static double draw(uint32_t *seed, double low, double high)
+{
+    return low + (high - low) * random_float(seed);
+}
+
+/* Among a hundred rivals, one often moves just as the bars or the shadows do. */
+TEST(shadows_and_bars_pass_at_any_speed)
+{
+    static const double shadow_ratios[] = { 0.5, 2, -1 };
+    uint32_t seed = 1;
+
+    for (int i = 0; i < 48; i++) {
+        const double fastest = i & 1 ? 0.6 : 3;
+
+        for (int axis = 0; axis < 2; axis++) {
+            world.speed[axis] = draw(&seed, -fastest, fastest);
+            world.shadow_speed[axis] = shadow_ratios[i % 3] * world.speed[axis];
+        }
+        world.grain = draw(&seed, 0.3, 1.5);
+        world.contrast = draw(&seed, 0.05, 0.3);
+        world.bar_pitch = i & 2 ? draw(&seed, 2.5, 9) : 0;
+        world.bar_speed = i & 4 ? draw(&seed, -2, 2) : 0;
+        world.shadow_size = draw(&seed, 3, 15);
+        world.shadow_light = i & 2 && i & 8 ? 1 : draw(&seed, 0.2, 0.7);
+        test_context("draw %d", i);
+        shot_upscale(SHOT(shaded_wall, .w = 64, .h = 36, .nb_frames = 10),
+                     ":lookahead=0:debug=depth");
+    }
+}
+
 static void plain_discs(ShotSample *s, double x, double y, int n)
 {
     const int inside = hypot(remainder(x - 1.7 * n, 21), remainder(y - 1.2 * n, 18)) < 5;
