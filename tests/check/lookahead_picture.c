@@ -317,8 +317,7 @@ static Clip *upscale_lamp(double gain)
 {
     lamp_gain = gain;
     return shot_upscale(
-        SHOT(lamp_behind_bars, .w = EVENT_W, .h = EVENT_H, .nb_frames = lamp.frame + 12),
-        ":check=0");
+        SHOT(lamp_behind_bars, .w = EVENT_W, .h = EVENT_H, .nb_frames = lamp.frame + 12), "");
 }
 
 TEST(light_behind_bars_changes_on_time)
