@@ -25,7 +25,7 @@ const float SURPRISE_NOISE = 2.0;
 const float SURPRISE_CHANNEL = 0.5; /* the noise is that of luma; one channel has more */
 const float SURPRISE_FLOOR = 0.06;
 const int SURPRISE_DEPTH = 32;
-const float BLANK_NOISE = 1e-4;
+const float BLANK_NOISE = 1e-4, FLICKER_NOISE = 0.015;
 
 /* Scattered reads are slow, and one row of probes in this many tells a cut well enough. */
 const uint CUT_ROW_STEP = 4u;
@@ -41,13 +41,17 @@ void compare_with_history(ivec2 pos, vec4 color)
     vec3 residual = (now - textureLod(prev_color, uv, 0.0).rgb) / meter[METER_WHITE];
     float miss = max(abs(luma(residual)), SURPRISE_CHANNEL * max3(abs(residual)));
     Surface before = previous_surface(uv);
-    int depth_change = depths_around(pos).nearest - depth_code(before.place);
+    Depths depths = depths_around(pos);
+    int depth = depth_code(before.place);
+    /* Thin things come and go with the jitter, and the bars of a fence all do so at once. */
+    bool flickers = before.noise > FLICKER_NOISE;
 
     if (uv != clamp(uv, 0.0, 1.0))
         return;
     bool surprised =
         miss * miss > SURPRISE_NOISE * before.noise + SURPRISE_FLOOR * SURPRISE_FLOOR ||
-        abs(depth_change) > SURPRISE_DEPTH;
+        depth > depths.farthest + SURPRISE_DEPTH ||
+        depth < depths.nearest - SURPRISE_DEPTH && !flickers;
     if (surprised)
         atomicAdd(nb_surprised, CUT_ROW_STEP);
     if (surprised || before.noise > BLANK_NOISE)

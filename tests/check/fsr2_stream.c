@@ -237,11 +237,20 @@ static void flame(ShotSample *s, double x, double y, int n)
         s->color[0] = n % 2 ? 2 : 0;
 }
 
+/* Each bar is hit or missed together with all the others. */
+static void fence(ShotSample *s, double x, double y, int n)
+{
+    shot_still(s, x, y, n);
+    if (fmod(x, 4) < 0.6)
+        *s = (ShotSample){ { 0, 0, 0, 1 }, .depth = 1 };
+}
+
 TEST(busy_shots_are_not_taken_for_cuts)
 {
     const Shot shots[] = {
         SHOT(noisy, .nb_frames = 16),
         SHOT(flame, .nb_frames = 32),
+        SHOT(fence, .nb_frames = 32),
         scene_shot(32, 18, 16, "view=wide"),
         scene_shot(128, 72, 16, "camera_speed=6:object_speed=4:smoke=0.8"),
     };
