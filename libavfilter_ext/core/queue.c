@@ -14,6 +14,7 @@
 #include "libavutil/mem.h"
 
 #include "core/queue.h"
+#include "core/recorder.h"
 
 #define MAX_PASSES 32
 #define MAX_WAITS  (FF_POST_MAX_SHARED + 3) /* the semaphores of frames, and one for each queue */
@@ -26,12 +27,8 @@ struct FFPostQueue {
     PFN_vkQueueSubmit2 submit;
     PFN_vkEndCommandBuffer end_command;
     PFN_vkGetSemaphoreCounterValue get_value;
-    bool unknown_commands;
+    FFPostRecorder recorder;
     VkResult failure;
-
-    /* The pass that is being recorded. */
-    bool span, reads_buffer;
-    VkCommandBuffer bypassed; ///< its own command buffer, if it goes into the last one held
 
     /* What is held. The first signal is libplacebo's timeline, at the value of the last pass. */
     VkCommandBufferSubmitInfo commands[MAX_PASSES];
@@ -40,10 +37,6 @@ struct FFPostQueue {
         VkImageLayout *where, layout;
     } layouts[FF_POST_MAX_SHARED];
     int nb_passes, nb_commands, nb_waits, nb_layouts;
-
-    /* The timestamp that stops a timer, at the end of the submission. */
-    VkQueryPool stop_pool;
-    uint32_t stop_query;
 };
 
 #define FUNCTION(q, name) ((PFN_##name)(q)->vk->get_proc_addr((q)->vk->inst, #name))
@@ -53,23 +46,9 @@ static _Thread_local FFPostQueue *current;   ///< being imported, or locked by l
 static _Thread_local FFPostQueue *holding;   ///< has passes of this thread
 static _Thread_local FFPostQueue *recording; ///< records a pass of this thread
 
-/* All that libplacebo records for a pass or to fill a buffer, and what it is given instead. */
-#define COMMANDS(X)                                 \
-    X(vkCmdResetQueryPool, reset_queries)           \
-    X(vkCmdWriteTimestamp, hold_or_write_timestamp) \
-    X(vkCmdPipelineBarrier2, add_barrier)           \
-    X(vkCmdBindPipeline, bind_pipeline)             \
-    X(vkCmdBindDescriptorSets, bind_descriptors)    \
-    X(vkCmdPushDescriptorSetKHR, push_descriptors)  \
-    X(vkCmdPushConstants, push_constants)           \
-    X(vkCmdDispatch, dispatch)                      \
-    X(vkCmdCopyBuffer, copy_buffer)
-
 /* The loader's functions, which serve any device. */
 static _Atomic(PFN_vkBeginCommandBuffer) begin_command;
 static _Atomic(PFN_vkWaitSemaphores) wait_semaphores;
-#define DECLARE_COMMAND(name, ours) static _Atomic(PFN_##name) real_##name;
-COMMANDS(DECLARE_COMMAND)
 
 FF_DISABLE_DEPRECATION_WARNINGS
 static void lock_queue(void *opaque, uint32_t family, uint32_t index)
@@ -96,10 +75,8 @@ static void end_command(FFPostQueue *q, VkCommandBuffer buffer)
 
 static void end_commands(FFPostQueue *q, const VkCommandBufferSubmitInfo *commands, uint32_t count)
 {
-    if (q->stop_pool && count)
-        real_vkCmdWriteTimestamp(commands[count - 1].commandBuffer,
-                                 VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, q->stop_pool, q->stop_query);
-    q->stop_pool = VK_NULL_HANDLE;
+    if (count)
+        ff_post_recorder_stop_timer(&q->recorder, commands[count - 1].commandBuffer);
     for (uint32_t i = 0; i < count; i++)
         end_command(q, commands[i].commandBuffer);
 }
@@ -157,7 +134,7 @@ static VkResult submit_held(FFPostQueue *q, int nb_raised)
             *q->layouts[i].where = q->layouts[i].layout;
     }
     q->nb_passes = q->nb_commands = q->nb_waits = q->nb_layouts = 0;
-    q->bypassed = VK_NULL_HANDLE;
+    q->recorder.bypassed = VK_NULL_HANDLE;
     holding = NULL;
     return q->failure;
 }
@@ -195,11 +172,11 @@ static void hold(FFPostQueue *q, const VkSubmitInfo2 *info)
 {
     for (uint32_t i = 0; i < info->waitSemaphoreInfoCount; i++)
         add_wait(q, &info->pWaitSemaphoreInfos[i]);
-    if (q->bypassed)
-        end_command(q, q->bypassed);
+    if (q->recorder.bypassed)
+        end_command(q, q->recorder.bypassed);
     else
         q->commands[q->nb_commands++] = *info->pCommandBufferInfos;
-    q->bypassed = VK_NULL_HANDLE;
+    q->recorder.bypassed = VK_NULL_HANDLE;
     q->signals[0] = *info->pSignalSemaphoreInfos;
     q->nb_passes++;
     holding = q;
@@ -213,126 +190,17 @@ static VKAPI_ATTR VkResult VKAPI_CALL begin_or_bypass(VkCommandBuffer buffer,
     FFPostQueue *q = recording;
 
     if (result == VK_SUCCESS && q && q->nb_passes && q->nb_passes < MAX_PASSES &&
-        !q->unknown_commands)
-        q->bypassed = buffer;
+        !q->recorder.unknown_commands) {
+        q->recorder.bypassed = buffer;
+        q->recorder.target = q->commands[q->nb_commands - 1].commandBuffer;
+    }
     return result;
-}
-
-static VkCommandBuffer target(VkCommandBuffer buffer)
-{
-    const FFPostQueue *q = recording;
-
-    return q && buffer == q->bypassed ? q->commands[q->nb_commands - 1].commandBuffer : buffer;
 }
 
 /* libplacebo would wait for ever for a command that it could not end. */
 static VKAPI_ATTR VkResult VKAPI_CALL end_on_submission(VkCommandBuffer buffer)
 {
     return VK_SUCCESS;
-}
-
-/* A timer of libplacebo starts with an even query, and stops with the next. */
-static VKAPI_ATTR void VKAPI_CALL hold_or_write_timestamp(VkCommandBuffer buffer,
-                                                          VkPipelineStageFlagBits stage,
-                                                          VkQueryPool pool, uint32_t query)
-{
-    if (recording && recording->span && query % 2) {
-        recording->stop_pool = pool;
-        recording->stop_query = query;
-    } else {
-        real_vkCmdWriteTimestamp(target(buffer), stage, pool, query);
-    }
-}
-
-static VKAPI_ATTR void VKAPI_CALL reset_queries(VkCommandBuffer buffer, VkQueryPool pool,
-                                                uint32_t first, uint32_t count)
-{
-    real_vkCmdResetQueryPool(target(buffer), pool, first, count);
-}
-
-/* A pass need not read a buffer that it is given, and the next write gets no barrier of its own. */
-static VKAPI_ATTR void VKAPI_CALL add_barrier(VkCommandBuffer buffer, const VkDependencyInfo *info)
-{
-    VkDependencyInfo wider = *info;
-    VkBufferMemoryBarrier2 barrier;
-
-    if (recording && info->bufferMemoryBarrierCount == 1) {
-        barrier = *info->pBufferMemoryBarriers;
-        barrier.dstAccessMask |= VK_ACCESS_2_SHADER_STORAGE_WRITE_BIT;
-        wider.pBufferMemoryBarriers = &barrier;
-    }
-    real_vkCmdPipelineBarrier2(target(buffer), &wider);
-}
-
-static VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer buffer, VkPipelineBindPoint point,
-                                                VkPipeline pipeline)
-{
-    real_vkCmdBindPipeline(target(buffer), point, pipeline);
-}
-
-static VKAPI_ATTR void VKAPI_CALL bind_descriptors(VkCommandBuffer buffer,
-                                                   VkPipelineBindPoint point,
-                                                   VkPipelineLayout layout, uint32_t first,
-                                                   uint32_t count, const VkDescriptorSet *sets,
-                                                   uint32_t nb_offsets, const uint32_t *offsets)
-{
-    real_vkCmdBindDescriptorSets(target(buffer), point, layout, first, count, sets, nb_offsets,
-                                 offsets);
-}
-
-static VKAPI_ATTR void VKAPI_CALL push_descriptors(VkCommandBuffer buffer,
-                                                   VkPipelineBindPoint point,
-                                                   VkPipelineLayout layout, uint32_t set,
-                                                   uint32_t count,
-                                                   const VkWriteDescriptorSet *writes)
-{
-    real_vkCmdPushDescriptorSetKHR(target(buffer), point, layout, set, count, writes);
-}
-
-static VKAPI_ATTR void VKAPI_CALL push_constants(VkCommandBuffer buffer, VkPipelineLayout layout,
-                                                 VkShaderStageFlags stages, uint32_t offset,
-                                                 uint32_t size, const void *values)
-{
-    real_vkCmdPushConstants(target(buffer), layout, stages, offset, size, values);
-}
-
-/*
- * libplacebo puts no barrier between a read of a buffer and the next write. That needs only an
- * order, and no cache flushed.
- */
-static void keep_order(VkCommandBuffer buffer, VkPipelineStageFlags2 first,
-                       VkPipelineStageFlags2 then)
-{
-    const VkMemoryBarrier2 barrier = {
-        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
-        .srcStageMask = first,
-        .dstStageMask = then,
-    };
-    const VkDependencyInfo info = {
-        .sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
-        .memoryBarrierCount = 1,
-        .pMemoryBarriers = &barrier,
-    };
-
-    add_barrier(buffer, &info);
-}
-
-/* The GPU mostly has to wait after a pass anyway. A barrier that opens a frame costs 1 us. */
-static VKAPI_ATTR void VKAPI_CALL dispatch(VkCommandBuffer buffer, uint32_t x, uint32_t y,
-                                           uint32_t z)
-{
-    const VkPipelineStageFlags2 passes = VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT;
-
-    real_vkCmdDispatch(target(buffer), x, y, z);
-    if (recording && recording->reads_buffer)
-        keep_order(buffer, passes, passes);
-}
-
-static VKAPI_ATTR void VKAPI_CALL copy_buffer(VkCommandBuffer buffer, VkBuffer from, VkBuffer to,
-                                              uint32_t count, const VkBufferCopy *regions)
-{
-    keep_order(buffer, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_2_COPY_BIT);
-    real_vkCmdCopyBuffer(target(buffer), from, to, count, regions);
 }
 
 /* libplacebo submits one command buffer at a time, whose first signal is its timeline. */
@@ -346,7 +214,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hold_or_submit(VkQueue queue, uint32_t cou
         hold(q, info);
         return VK_SUCCESS;
     }
-    av_assert0(!q->bypassed || q->failure != VK_SUCCESS);
+    av_assert0(!q->recorder.bypassed || q->failure != VK_SUCCESS);
     if (q->nb_passes)
         (queue == q->queue ? submit_held : lock_and_submit)(q, 0);
     return submit_now(q, queue, info, fence, info->pSignalSemaphoreInfos);
@@ -372,24 +240,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL submit_and_wait(VkDevice device,
     return result;
 }
 
-/* A later libplacebo may ask for the second version of a command, which target() would not see. */
-static bool is_command(FFPostQueue *q, const char *name, const char *command)
-{
-    const size_t stem = strlen(command) - (strstr(command, "KHR") ? strlen("KHR") : 0);
-
-    if (strncmp(name, command, stem) != 0)
-        return false;
-    q->unknown_commands |= name[stem] == '2';
-    return !name[stem] || !strcmp(name + stem, "KHR");
-}
-
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc(VkDevice device, const char *name)
 {
-#define OUR_COMMAND(real, ours)           \
-    if (is_command(current, name, #real)) \
-        return (PFN_vkVoidFunction)(ours);
-    COMMANDS(OUR_COMMAND)
+    const PFN_vkVoidFunction command = ff_post_recorder_command(&current->recorder, name);
 
+    if (command)
+        return command;
     if (av_match_name(name, "vkQueueSubmit2,vkQueueSubmit2KHR"))
         return (PFN_vkVoidFunction)hold_or_submit;
     if (!strcmp(name, "vkEndCommandBuffer"))
@@ -428,8 +284,7 @@ FFPostQueue *ff_post_queue_alloc(AVHWDeviceContext *device, struct pl_vulkan_imp
     FUNCTION(q, vkGetDeviceQueue2)(vk->act_dev, &info, &q->queue);
     begin_command = FUNCTION(q, vkBeginCommandBuffer);
     wait_semaphores = FUNCTION(q, vkWaitSemaphores);
-#define LOAD_COMMAND(name, ours) real_##name = FUNCTION(q, name);
-    COMMANDS(LOAD_COMMAND)
+    ff_post_recorder_load(vk);
 
     params->get_proc_addr = get_proc;
     params->lock_queue = lock_queue;
@@ -438,29 +293,17 @@ FFPostQueue *ff_post_queue_alloc(AVHWDeviceContext *device, struct pl_vulkan_imp
     return q;
 }
 
-static bool reads_buffer(const struct pl_pass_params *pass)
-{
-    for (int i = 0; i < pass->num_descriptors; i++) {
-        if (pass->descriptors[i].type == PL_DESC_BUF_STORAGE &&
-            pass->descriptors[i].access == PL_DESC_ACCESS_READONLY)
-            return true;
-    }
-    return false;
-}
-
 void ff_post_queue_run(FFPostQueue *q, pl_gpu pl, const struct pl_pass_run_params *params,
                        bool span)
 {
-    q->span = span;
-    q->reads_buffer = reads_buffer(&params->pass->params);
     recording = q;
-    pl_pass_run(pl, params);
+    ff_post_recorder_run(&q->recorder, pl, params, span);
     recording = NULL;
 }
 
 bool ff_post_queue_is_timing(const FFPostQueue *q)
 {
-    return q->stop_pool;
+    return q->recorder.stop_pool;
 }
 
 void ff_post_queue_set_layout(FFPostQueue *q, VkImageLayout *where, VkImageLayout layout)

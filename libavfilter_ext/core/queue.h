@@ -4,10 +4,10 @@
  * libplacebo submits each pass alone, and a submission costs the host and the GPU more than a
  * small pass does. So libplacebo is given our own vkQueueSubmit2(), which holds passes back. They
  * go out with ff_post_queue_submit(), or before libplacebo waits or submits anything else. For that
- * it is also given our vkWaitSemaphores(). Our vkEndCommandBuffer() and vkCmdWriteTimestamp() put
- * off the end of a command, and of a timer, until then. Each command buffer costs the GPU over a
- * microsecond too, so our vkCmd*() record later passes into that of the first. On an upgrade of
- * libplacebo, check these against its vulkan/command.c, vulkan/gpu.c and vulkan/gpu_pass.c.
+ * it is also given our vkWaitSemaphores(). Our vkEndCommandBuffer() puts off the end of a command
+ * buffer until then. Each costs the GPU over a microsecond too, so later passes are recorded into
+ * that of the first: see recorder.h. On an upgrade of libplacebo, check these against its
+ * vulkan/command.c and vulkan/gpu.c.
  *
  * SPDX-License-Identifier: LGPL-2.1-or-later
  */
