@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "tests/common/compiled.h"
 #include "tests/common/fault.h"
 #include "tests/common/subject.h"
 #include "tests/common/test.h"
@@ -284,4 +285,34 @@ TEST(a_picture_past_the_size_limit_is_refused)
 {
     CHECK_REFUSED("70000x2", COPY_FILTER,
                   .in = { clip_repeat(frame_new(70000, 2, AV_PIX_FMT_GRAY8), 1) });
+}
+
+static AVBufferRef *device_without(const char *extension)
+{
+    AVBufferRef *device = fault_device();
+    AVVulkanDeviceContext *vk = ((AVHWDeviceContext *)device->data)->hwctx;
+    const char **others = test_alloc(vk->nb_enabled_dev_extensions * sizeof(*others));
+    int count = 0;
+
+    for (int i = 0; i < vk->nb_enabled_dev_extensions; i++) {
+        if (strcmp(vk->enabled_dev_extensions[i], extension) != 0)
+            others[count++] = vk->enabled_dev_extensions[i];
+    }
+    vk->enabled_dev_extensions = others;
+    vk->nb_enabled_dev_extensions = count;
+    return device;
+}
+
+/* libplacebo then binds descriptor sets, of which it has 16 for a pass. */
+TEST(a_driver_needs_no_push_descriptors)
+{
+    GraphParams params = { "smaa_vulkan", .in = { subject_clip(W, H, 20, AV_PIX_FMT_GBRPF32) } };
+    const Clip *expected = OUTPUT_OF(params), *out;
+
+    /* A pipeline that was kept suits only one kind of descriptors. */
+    compiled_release();
+    params.device = device_without(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
+    out = OUTPUT_OF(params);
+    compiled_release();
+    CHECK(clip_equal(out, expected));
 }

@@ -13,7 +13,7 @@
 /** For all who take their functions from this device from now on. One device, and one thread. */
 void compiled_keep(AVVulkanDeviceContext *device);
 
-/** Destroy what was kept, before the device is. */
+/** Destroy what was kept, before the device is. No graph may be open. */
 void compiled_release(void);
 
 #endif /* TESTS_COMMON_COMPILED_H */
