@@ -1,4 +1,4 @@
-"""The three small networks of look-ahead, as ahead_gather.glsl and ahead_resolve.glsl run them.
+"""The three small networks of look-ahead, as ahead_{scout,gather,resolve}.glsl run them.
 
 SPDX-License-Identifier: LGPL-2.1-or-later
 """
