@@ -244,11 +244,6 @@ static void shaded_wall(ShotSample *s, double x, double y, int n)
         *s = (ShotSample){ { 0, 0, 0, 1 }, .depth = 1, .motion = { (float)-world.bar_speed } };
 }
 
-static double draw(uint32_t *seed, double low, double high)
-{
-    return low + (high - low) * random_float(seed);
-}
-
 /* Among a hundred rivals, one often moves just as the bars or the shadows do. */
 TEST(shadows_and_bars_pass_at_any_speed)
 {
@@ -259,15 +254,15 @@ TEST(shadows_and_bars_pass_at_any_speed)
         const double fastest = i & 1 ? 0.6 : 3;
 
         for (int axis = 0; axis < 2; axis++) {
-            world.speed[axis] = draw(&seed, -fastest, fastest);
+            world.speed[axis] = random_between(&seed, -fastest, fastest);
             world.shadow_speed[axis] = shadow_ratios[i % 3] * world.speed[axis];
         }
-        world.grain = draw(&seed, 0.3, 1.5);
-        world.contrast = draw(&seed, 0.05, 0.3);
-        world.bar_pitch = i & 2 ? draw(&seed, 2.5, 9) : 0;
-        world.bar_speed = i & 4 ? draw(&seed, -2, 2) : 0;
-        world.shadow_size = draw(&seed, 3, 15);
-        world.shadow_light = i & 2 && i & 8 ? 1 : draw(&seed, 0.2, 0.7);
+        world.grain = random_between(&seed, 0.3, 1.5);
+        world.contrast = random_between(&seed, 0.05, 0.3);
+        world.bar_pitch = i & 2 ? random_between(&seed, 2.5, 9) : 0;
+        world.bar_speed = i & 4 ? random_between(&seed, -2, 2) : 0;
+        world.shadow_size = random_between(&seed, 3, 15);
+        world.shadow_light = i & 2 && i & 8 ? 1 : random_between(&seed, 0.2, 0.7);
         test_context("draw %d", i);
         shot_upscale(SHOT(shaded_wall, .w = 64, .h = 36, .nb_frames = 10),
                      ":lookahead=0:debug=depth");

@@ -224,7 +224,7 @@ TEST(cuts_are_found_unasked)
 
 static void noisy(ShotSample *s, double x, double y, int n)
 {
-    uint32_t seed = ((uint32_t)x * 997 + (uint32_t)y) * 61 + n;
+    uint32_t seed = shot_seed(x, y, n);
 
     for (int i = 0; i < 3; i++)
         s->color[i] = 2 * random_float(&seed) * shot_texture(x, y);

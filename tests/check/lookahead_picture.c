@@ -452,7 +452,7 @@ TEST(a_busy_shot_is_not_taken_for_cuts)
 
 static void noisy_pan(ShotSample *s, double x, double y, int n)
 {
-    uint32_t seed = ((uint32_t)x * 997 + (uint32_t)y) * 61 + n;
+    uint32_t seed = shot_seed(x, y, n);
 
     shot_pan(s, x, y, n);
     scale_color(s, 0.5 + random_float(&seed));

@@ -27,7 +27,7 @@ static Shower shower;
 
 static double noise_at(double x, double y, int n)
 {
-    uint32_t seed = ((uint32_t)(x + 100) * 997 + (uint32_t)(y + 100)) * 61 + n;
+    uint32_t seed = shot_seed(x + 100, y + 100, n);
 
     random_float(&seed);
     return random_float(&seed);

@@ -74,7 +74,7 @@ static const char *draw_value(const AVClass *const *class, const AVOption *o)
 
     /* An end of the range, or a modest value within it. */
     const double low = fmax(o->min, -4), high = fmin(o->max, low + 12);
-    const double modest = low + (high - low) * random_float(&seed);
+    const double modest = random_between(&seed, low, high);
     const double values[] = { o->min, o->max, modest, modest };
     const double value = PICK(values);
 

@@ -32,6 +32,11 @@ int random_below(uint32_t *seed, int limit)
     return (int)(random_float(seed) * (float)limit);
 }
 
+double random_between(uint32_t *seed, double low, double high)
+{
+    return low + (high - low) * random_float(seed);
+}
+
 Picture picture_flat(int w, int h, float r, float g, float b, float a)
 {
     const float rgba[4] = { r, g, b, a };

@@ -28,6 +28,8 @@ static inline float *picture_at(Picture pic, int x, int y)
 float random_float(uint32_t *seed);
 /** The same as a whole number from 0 to limit - 1. */
 int random_below(uint32_t *seed, int limit);
+/** The same from low up to high. */
+double random_between(uint32_t *seed, double low, double high);
 
 Picture picture_flat(int w, int h, float r, float g, float b, float a);
 Picture picture_gray(int w, int h, float value);

@@ -77,6 +77,11 @@ Picture shot_truth(ShotScene *scene, int n, int w, int h)
     return truth;
 }
 
+uint32_t shot_seed(double x, double y, int n)
+{
+    return ((uint32_t)x * 997 + (uint32_t)y) * 61 + n;
+}
+
 float shot_texture(double x, double y)
 {
     return (float)(0.5 + 0.2 * sin(0.9 * x + 0.3 * y) + 0.2 * sin(0.2 * x - 0.7 * y));

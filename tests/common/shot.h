@@ -38,6 +38,9 @@ Shot shot_render(const ShotParams *params);
 /** Frame n without jitter, sampled at the centres of w by h pixels that cover 128x72. */
 Picture shot_truth(ShotScene *scene, int n, int w, int h);
 
+/** A seed that differs from pixel to pixel and frame to frame. */
+uint32_t shot_seed(double x, double y, int n);
+
 /** Two waves about 0.5, the finer 6.6 pixels long. */
 float shot_texture(double x, double y);
 /** Scenes of that texture: at rest, and moving by (1.25, -0.5) pixels a frame. */
